@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._linalg.index_sets import IndexSets
+from .._linalg.index_sets import IndexSets, singles
 from .derived import crossed
 from .levels import Factor
 from .messages import quoted
@@ -56,6 +56,8 @@ class Coding:
     @cached_property
     def columns(self) -> IndexSets:
         """The design columns of each product."""
+        if self.plan is None and not self.schema.factors:
+            return singles(self.n_products)
         widths = np.ones(self.n_products, dtype=np.intp)
         if self.plan is not None:
             widths[:] = [math.prod(map(self.width, product)) for product in self.products]

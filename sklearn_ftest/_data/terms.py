@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._linalg.arrays import Array
-from .._linalg.index_sets import IndexSets
+from .._linalg.index_sets import IndexSets, singles
 from .coding import MAX_DESIGN_COLUMNS, Coding
 from .schema import Schema, as_list
 
@@ -34,10 +34,10 @@ class Terms:
 
     @classmethod
     def grouped(cls, coding: Coding, groups: Mapping[str, list[int]]) -> "Terms":
-        places = np.arange(coding.n_products)
         if not groups:
-            products = IndexSets(places, np.arange(len(places) + 1))
-            return cls(coding, coding.columns, products, places, {})
+            products = singles(coding.n_products)
+            return cls(coding, coding.columns, products, products.columns, {})
+        places = np.arange(coding.n_products)
         for members in groups.values():
             places[members] = min(members)
         owner = np.unique(places, return_inverse=True)[1]
@@ -105,6 +105,8 @@ class Terms:
 
     def places(self, terms: Iterable[int]) -> list[int]:
         """Return these terms' products, by their places in the coding."""
+        if not self.groups:
+            return list(map(int, terms))
         return [place for term in terms for place in self.products[term].tolist()]
 
     def positions(self, terms: Iterable[int]) -> list[int]:

@@ -49,11 +49,13 @@ def accumulate(rows: Rows) -> Triangle:
             check_squares(np.square(triangle).sum(axis=0))
         else:
             triangle = _triangle_by_gram(reader, order)
-    origin = np.concatenate([reader.origin, np.zeros(design.n_columns - design.n_dense)])
+    origin = reader.origin[1:]
+    if design.sparse is not None:
+        origin = np.append(reader.origin, np.zeros(design.n_columns - design.n_dense))[order[1:]]
     n_targets = reader.targets.shape[1]
     eps = np.concatenate([storage_error(design), [EPS] * n_targets])
     counts = Counts.of(design.n_rows, rows.weights)
-    return Triangle(counts, origin[order[1:]], triangle, eps, n_targets)
+    return Triangle(counts, origin, triangle, eps, n_targets)
 
 
 class _BlockReader:

@@ -181,11 +181,13 @@ class Rows:
         sample = np.empty((len(targets), n_dense + targets.shape[1]))
         self.design.copy_dense(rows, sample[:, :n_dense])
         sample[:, n_dense:] = targets
-        weights = np.ones(len(targets)) if self.weights is None else self.weights[rows]
-        first = sample[weights.argmax()].copy()
-        sample -= first
-        spread = np.abs(sample).max(axis=0)
+        weights = None if self.weights is None else self.weights[rows]
+        first = sample[0 if weights is None else weights.argmax()]
+        gaps = sample - first
+        spread = np.maximum.reduce(np.abs(gaps))
         # Squares that underflow would pass for those of a constant column.
-        if ((spread < _MIN_SPREAD) & (spread > 0)).any():
+        if np.count_nonzero(spread[spread < _MIN_SPREAD]):
             raise OutOfRangeError
-        return first + weights.dot(sample) / weights.sum()
+        if weights is None:
+            return first + np.add.reduce(gaps) / len(gaps)
+        return first + weights.dot(gaps) / weights.sum()

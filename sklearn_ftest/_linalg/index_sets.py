@@ -1,7 +1,7 @@
 """Numbered sets of indices, such as the design columns of each term."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -64,3 +64,11 @@ class IndexSets:
     def count(self, is_counted: Array) -> Array:
         """Count, for each term, the columns that are marked."""
         return self.sum(is_counted.astype(int))
+
+
+@lru_cache(maxsize=16)
+def singles(size: int) -> IndexSets:
+    """Return the sets of one index each. Fits of one width share them, with their properties."""
+    bounds = np.arange(size + 1)
+    bounds.flags.writeable = False
+    return IndexSets(bounds[:-1], bounds)

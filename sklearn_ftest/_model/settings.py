@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from numbers import Integral
 from typing import Any, ClassVar
@@ -11,7 +11,7 @@ from sklearn.utils import check_scalar
 
 from .._data.messages import quoted, warn
 from .._data.terms import Terms
-from .._search.rule import AutoThreshold, Rule
+from .._search.rule import AutoThreshold, Rule, can_cycle
 from .checks import check_choice, check_number
 
 
@@ -68,7 +68,7 @@ class Settings:
         return is_by_p and self.p_enter == "auto" and self.direction != "backward"
 
     def _check_no_cycle(self, measure: str, enter: float, remove: float) -> None:
-        if self.direction == "both" and (enter < remove if measure == "f" else enter > remove):
+        if self.direction == "both" and can_cycle(measure, enter, remove):
             raise ValueError(
                 f"With {measure}_enter={enter} and {measure}_remove={remove}, a term could enter "
                 f"and leave in an endless cycle. Make {measure}_remove "
@@ -117,17 +117,25 @@ class Settings:
         requires = self._hierarchy(terms, start)
         measure, enter, remove = self._thresholds(auto)
         self._check_no_cycle(measure, enter, remove)
-        rule = Rule(
-            self.direction, measure, enter, remove, start, include, requires, limit, self.max_vif
+        brings, own = brought_by(terms), None
+        if brings and measure == "p" and (own := self._generated_thresholds(auto, enter, remove)):
+            self._check_no_cycle(measure, *own)
+        generated_enter, generated_remove = own or (None, None)
+        return Rule(
+            direction=self.direction,
+            measure=measure,
+            enter=enter,
+            remove=remove,
+            start=start,
+            include=include,
+            requires=requires,
+            max_terms=limit,
+            max_vif=self.max_vif,
+            brings=brings,
+            generated_enter=generated_enter,
+            generated_remove=generated_remove,
+            parents=terms.parents,
         )
-        rule = replace(rule, parents=terms.parents)
-        if not (brings := brought_by(terms)):
-            return rule
-        own = self._generated_thresholds(auto, enter, remove) if measure == "p" else None
-        if own is None:
-            return replace(rule, brings=brings)
-        self._check_no_cycle(measure, *own)
-        return replace(rule, brings=brings, generated_enter=own[0], generated_remove=own[1])
 
     def _hierarchy(self, terms: Terms, start: frozenset[int]) -> dict[int, frozenset[int]]:
         requires = dict(terms.parents)

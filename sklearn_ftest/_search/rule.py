@@ -80,3 +80,8 @@ class Rule:
     @property
     def is_information(self) -> bool:
         return self.measure in ("aic", "bic")
+
+
+def can_cycle(measure: str, enter: float, remove: float) -> bool:
+    """Say whether a term could pass the threshold to enter, and at once fail that to stay."""
+    return enter < remove if measure == "f" else enter > remove

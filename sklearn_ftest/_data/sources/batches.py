@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from narwhals.dependencies import is_duckdb_relation, is_polars_lazyframe
 
 # Enough to outweigh the checks that each batch costs: 32 MB of floats.
@@ -100,6 +101,8 @@ class ArrowBatches(Batches):
 
 def batches_of(X: Any) -> Batches | None:
     """Wrap a lazy table or a stream without touching it, or return None for anything else."""
+    if isinstance(X, np.ndarray):
+        return None
     if is_polars_lazyframe(X):
         return PolarsBatches(X)
     if is_duckdb_relation(X):
