@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 from scipy.sparse import sparray
 
 Array: TypeAlias = NDArray[Any]
@@ -39,6 +39,12 @@ def triangular_inverse(upper: Array) -> Array:
     # Through the transpose, it is ``upper @ inverse`` that is close to the identity. That keeps
     # ``columns @ inverse`` orthonormal, which the other product would not.
     return lapack.dtrtri(upper.T, lower=True)[0].T if upper.size else upper
+
+
+def minus_outer(matrix: Array, of_rows: Array, of_columns: Array) -> Array:
+    """Subtract an outer product: in place, if the matrix is in C order."""
+    # The increments, the matrix and the three overwrite flags. Keywords would double the time.
+    return blas.dger(-1.0, of_columns, of_rows, 1, 1, matrix.T, True, True, True).T
 
 
 def log_volume(triangle: Array) -> float:

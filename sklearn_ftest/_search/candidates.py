@@ -55,6 +55,14 @@ class Candidates:
             squares -= row_squares(explained.T)
             for gram, stack in zip(grams, stacks, strict=True):
                 gram -= stack.grams_of_rows(explained.T)
+        return cls.of_squares(basis, residuals, squares, grams)
+
+    @classmethod
+    def of_squares(
+        cls, basis: Basis, residuals: Array, squares: Array, grams: list[Array]
+    ) -> "Candidates":
+        """Complete the candidates, given the squares of the columns' residuals."""
+        vectors = basis.vectors
         squares[basis.kept] = np.inf
         gram, products = residuals.dot(residuals.T), vectors.cross(residuals)
         floors = _floors(vectors.squares, vectors.noise)

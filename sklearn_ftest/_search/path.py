@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,40 +9,21 @@ from .._linalg.arrays import Array
 from .._linalg.tails import f_tail
 from .._stats.baseline import Baseline, divide
 from .excluded import Excluded, JointlyExcluded, excluded_tests
-from .partial_f import f_statistic
+from .opening import opening
 from .rao import Rao
 from .rule import Rule, Stop
 from .space import Space
 from .state import State
+from .steps import Step, steps_of
 from .stepwise import Stepwise
 from .stopping import stop_reason
 from .targets import OBSERVED
-from .unexplained import Unexplained
 from .walk import Advance, walk
-from .wilks import unexplained_in
 
 # A runaway search may reach a perfect fit with up to this share of its df still unused.
 _LAST_DF_SHARE = 0.1
 
 _ONLY_TARGET = np.array([0])
-
-
-class Step(NamedTuple):
-    """One move. ``rss``, ``rank`` and ``log_wilks`` are those of the model that it leads to.
-
-    With several targets, ``f`` is Rao's, in the ``n_directions`` that were not fitted exactly.
-    """
-
-    term: int
-    entered: bool
-    df: int
-    ss: float
-    f: float
-    df_resid: float
-    rss: float
-    rank: int
-    n_directions: int = 1
-    log_wilks: float = np.nan
 
 
 @dataclass(frozen=True)
@@ -101,16 +81,19 @@ def search(
 ) -> Path:
     """Run the search on the observed target, telling ``report`` of each step."""
     stepwise = Stepwise(space, rule)
-    state = stepwise.start()
+    steps, state = opening(stepwise)
     if require_df:
         _check_df(space, state)
-    chosen, steps = sorted(rule.start), []
+    chosen = sorted(rule.start) + [step.term for step in steps]
+    if report:
+        for step in steps:
+            report(step)
     for event in walk(stepwise, OBSERVED, [(state, _ONLY_TARGET)]):
         if not isinstance(event, Advance):
             stop = Stop.REPEAT if event.would_repeat else stop_reason(stepwise, state)
             break
         state = event.after
-        for step in _steps(space, event):
+        for step in steps_of(space, event):
             steps.append(step)
             if step.entered:
                 chosen.append(step.term)
@@ -119,7 +102,8 @@ def search(
             if report:
                 report(step)
     is_overfitted = _has_used_up_df(space, state) and any(step.entered for step in steps)
-    return Path(space.baseline, steps, chosen, stop, excluded_tests(space, state), is_overfitted)
+    excluded = excluded_tests(space, state)
+    return Path(space.baseline, steps, chosen, stop, excluded, is_overfitted)
 
 
 def states_visited(space: Space, rule: Rule) -> Iterator[State]:
@@ -159,74 +143,3 @@ def _check_df(space: Space, start: State) -> None:
             'tested. Begin with fewer terms: use direction="forward" or "both" instead of '
             '"backward", or shorten include and start.'
         )
-
-
-def _steps(space: Space, advance: Advance) -> Iterator[Step]:
-    """Yield a step for each term of a move, with its test at that point."""
-    _, before, move, after = advance
-    if space.baseline.n_targets > 1:
-        yield from _joint_steps(space, advance)
-        return
-    if len(move.adds) <= 1:
-        yield _step(space, advance)
-        return
-    candidates, rank = space.entries_of(before).origin, before.rank
-    for count, term in enumerate(move.adds, start=1):
-        if count < len(move.adds):
-            larger = space.trial(candidates, move.adds[:count])
-            effects, rss = larger.effects[0][rank:], space.rss_of(larger)
-            df = len(effects)
-        else:
-            effects, rss = space.entries_of(before).values[0][space.terms[term]], after.rss
-            df = after.rank - rank
-        rank, ss = rank + df, float(effects.dot(effects))
-        df_resid = space.baseline.df_resid(rank)
-        yield Step(
-            term, True, df, ss, float(f_statistic(ss, df, rss, df_resid)), df_resid, rss, rank
-        )
-
-
-def _step(space: Space, advance: Advance) -> Step:
-    _, before, move, after = advance
-    (term,), entered = move.adds + move.drops, bool(move.adds)
-    scores, larger = (before.entries, after) if entered else (before.removals, before)
-    df, ss = abs(after.rank - before.rank), 0.0
-    if scores is not None and df and not (before.is_perfect and after.is_perfect):
-        own = scores.values[0][space.terms[term]]
-        ss = float(own.dot(own))
-    f = float(f_statistic(ss, df, larger.rss, larger.df_resid))
-    return Step(term, entered, df, ss, f, larger.df_resid, after.rss, after.rank)
-
-
-def _joint_steps(space: Space, advance: Advance) -> Iterator[Step]:
-    """Do `_steps` for several targets."""
-    _, before, move, after = advance
-    scores = before.entries if move.adds else before.removals
-    assert scores is not None
-    *parents, term = move.adds + move.drops
-    old = before.rank, unexplained_in(before)
-    for count, parent in enumerate(parents, start=1):
-        larger = space.trial(space.entries_of(before).origin, parents[:count])
-        new = len(larger.kept), Unexplained.of(larger)
-        yield _joint_step(space.baseline, parent, True, larger.effects[:, old[0] :], old, new)
-        old = new
-    effects, new = scores.values[:, space.terms[term]], (after.rank, unexplained_in(after))
-    yield _joint_step(space.baseline, term, bool(move.adds), effects, old, new)
-
-
-def _joint_step(
-    baseline: Baseline,
-    term: int,
-    entered: bool,
-    effects: Array,
-    old: tuple[int, Unexplained],
-    new: tuple[int, Unexplained],
-) -> Step:
-    """Test a term, given the rank of the model before and after, and what each leaves."""
-    (low, smaller), (high, larger) = (old, new) if entered else (new, old)
-    df, df_resid, (rank, left) = high - low, baseline.df_resid(high), new
-    ss, f, n_directions = 0.0, np.nan, smaller.n_directions
-    if df and smaller.rss:
-        ss = float(np.square(effects).sum())
-        f = float(Rao.of(n_directions, df, df_resid).f(larger.log_partial_wilks(effects, smaller)))
-    return Step(term, entered, df, ss, f, df_resid, left.rss, rank, n_directions, left.log_wilks)

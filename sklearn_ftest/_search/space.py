@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from .._linalg.arrays import NO_COLUMNS, Array
+from .._linalg.arrays import NO_COLUMNS, Array, row_squares
 from .._linalg.basis import Basis
 from .._linalg.index_sets import IndexSets
 from .._linalg.rounding import PERFECT_SHARE
@@ -58,6 +58,11 @@ class Space:
             state = self._from_scratch(members, direction)
             self._keep(state, direction)
         return state
+
+    def state_of(self, basis: Basis, residuals: Array, direction: str) -> State:
+        """Return a model of single columns, given the residuals of all and then the target's."""
+        candidates = Candidates.of_squares(basis, residuals[-1:], row_squares(residuals[:-1]), [])
+        return self._of_candidates(frozenset(basis.kept.tolist()), candidates, direction)
 
     def after(self, state: State, move: Move, direction: str) -> State:
         """Return the state that a move leads to."""

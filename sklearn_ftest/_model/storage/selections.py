@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..._search.excluded import Excluded, JointlyExcluded
-from ..._search.path import Path, Step
+from ..._search.path import Path
 from ..._search.rao import Rao
 from ..._search.rule import AutoThreshold, Rule, Stop
+from ..._search.steps import Step
 from ..._search.subsets import Subset
 from ..._stats.baseline import Baseline
 from ..best_subset import SubsetPath

@@ -1,0 +1,129 @@
+"""The opening of a search among single columns: the entries that leave no room for doubt.
+
+Among few columns, building a state costs several times a step's arithmetic. So these entries are
+made by modified Gram-Schmidt on one matrix, and only the last model gets a state. A tie, a nearly
+aliased column, a nearly perfect fit or a removal ends the opening, and is left to `walk`.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from .._linalg.arrays import NO_COLUMNS, Array, minus_outer, row_squares, triangular_inverse
+from .._linalg.basis import Basis
+from .._linalg.rounding import PERFECT_SHARE
+from .._linalg.vectors import TriangleVectors
+from .partial_f import CANCELLATION, f_statistic
+from .ranking import TIE
+from .rule import can_cycle
+from .state import State
+from .steps import Step
+from .stepwise import Stepwise
+
+# Past this many columns, updating them all costs more than a state does.
+_MOST_COLUMNS = 250
+# Tied ratios have sums of squares within a few TIE of each other, so this lead is no tie.
+_CLEAR_LEAD = 100 * TIE
+# The axes are orthogonal to about EPS times the length of the unit columns that add up to one.
+# This length keeps that well inside the noise by which later columns are aliased.
+_MOST_CANCELLING = 100
+# Stands in for the square of a column that has entered, whose products are zero too.
+_TINY = np.array(np.finfo(np.float64).tiny)
+
+
+class _Run(NamedTuple):
+    """``sums`` has every column's sum of squares before each entry, and ``rows`` the triangle."""
+
+    steps: list[Step]
+    sums: Array
+    axes: Array
+    rows: Array
+    residuals: Array
+
+
+def opening(stepwise: Stepwise) -> tuple[list[Step], State]:
+    """Return the first entries for the observed target, if any are clear, and the state after."""
+    space, rule = stepwise.space, stepwise.rule
+    vectors, baseline = space.vectors, space.baseline
+    if not (isinstance(vectors, TriangleVectors) and _is_plain(stepwise)):
+        return [], stepwise.start()
+    count = int(min(rule.max_terms, len(space.terms), baseline.df_resid(0) - 1))
+    # A run that went past a doubtful entry is made again, up to that entry.
+    while count > 0:
+        run = _enter(stepwise, vectors, count)
+        if not run.steps:
+            break
+        kept = np.array([step.term for step in run.steps])
+        inverse = triangular_inverse(run.rows.take(kept, axis=1))
+        count, blur = _count_clear(vectors, run, kept, inverse)
+        if rule.direction == "both":
+            count = min(count, _count_until_removal(stepwise, run, inverse))
+        if count == len(kept):
+            basis = Basis(vectors, run.axes, inverse, kept, NO_COLUMNS, blur)
+            return run.steps, space.state_of(basis, run.residuals, rule.direction)
+    return [], stepwise.start()
+
+
+def _is_plain(stepwise: Stepwise) -> bool:
+    """Say whether the search starts empty, among a few single columns that nothing bars."""
+    space, rule = stepwise.space, stepwise.rule
+    if rule.start or rule.direction == "backward" or stepwise.constraints or space.brings:
+        return False
+    # `walk` would not notice a return to a model of the opening.
+    if rule.direction == "both" and can_cycle(rule.measure, rule.enter, rule.remove):
+        return False
+    has_one_target = len(space.responses) == 1 and space.baseline.total > 0
+    return has_one_target and space.terms.are_columns and len(space.terms) <= _MOST_COLUMNS
+
+
+def _enter(stepwise: Stepwise, vectors: TriangleVectors, count: int) -> _Run:
+    """Enter the column that explains most, up to ``count`` times, while it passes the threshold."""
+    left = np.concatenate((vectors.matrix, vectors.targets))
+    columns, target, steps = left[:-1], left[-1], []
+    all_sums, axes = np.empty((count, len(columns))), np.empty((count, len(target)))
+    rows = np.empty((count, len(left)))
+    rss, df_resid = vectors.total, stepwise.space.baseline.df_resid(0)
+    for rank in range(count):
+        products, squares = columns.dot(target), np.maximum(row_squares(columns), _TINY)
+        sums = np.multiply(products / squares, products, all_sums[rank])
+        term = int(sums.argmax())
+        ss, length, df_resid = sums.item(term), math.sqrt(squares.item(term)), df_resid - 1
+        if rss - ss <= CANCELLATION * rss or rss - ss <= PERFECT_SHARE * vectors.total:
+            break
+        if ss <= (rss - ss) * stepwise.to_enter.critical(1, df_resid):
+            break
+        if length <= vectors.noise.item(term):
+            break
+        column = columns[term]
+        axis = np.divide(column, length, axes[rank])
+        minus_outer(left, left.dot(axis, rows[rank]), axis)
+        column.fill(0.0)
+        rss = float(target.dot(target))
+        f = f_statistic(ss, 1, rss, df_resid)
+        steps.append(Step(term, True, 1, ss, f, df_resid, rss, rank + 1))
+    count = len(steps)
+    return _Run(steps, all_sums[:count], axes[:count], rows[:count], left)
+
+
+def _count_clear(
+    vectors: TriangleVectors, run: _Run, kept: Array, inverse: Array
+) -> tuple[int, float]:
+    """Count the entries before any that was nearly tied or aliased. Also return the blur."""
+    ranked = np.sort(run.sums)[:, -2:].tolist()
+    weights = np.abs(inverse)
+    blurs = vectors.noise[kept].dot(weights).tolist()
+    lengths = np.sqrt(vectors.squares[kept]).dot(weights).tolist()
+    for count, (sums, blur, length) in enumerate(zip(ranked, blurs, lengths, strict=True)):
+        if sums[0] > sums[-1] * (1 - _CLEAR_LEAD) or blur >= 1 or length > _MOST_CANCELLING:
+            return count, sum(blurs[:count])
+    return len(kept), sum(blurs)
+
+
+def _count_until_removal(stepwise: Stepwise, run: _Run, inverse: Array) -> int:
+    """Count the entries up to the first after which some term may fail the threshold to stay."""
+    # Column k of these sums has the coefficients, and their variances, after entry k.
+    coef, variances = (inverse * run.rows[:, -1]).cumsum(axis=1), np.square(inverse).cumsum(axis=1)
+    needed = [step.rss * stepwise.to_remove.critical(1, step.df_resid) for step in run.steps]
+    may_fail = (np.abs(coef) < np.sqrt(variances) * np.sqrt(needed) * (1 + _CLEAR_LEAD)).any(axis=0)
+    return [*may_fail[:-1].tolist(), True].index(True) + 1
