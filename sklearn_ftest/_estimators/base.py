@@ -14,8 +14,7 @@ from .._data.targets import check_kind
 from .._linalg.threads import serial_blas
 from .._model.covariance import check_second_pass
 from .._model.essentials import Essentials
-from .._model.fitted import WITHOUT_INFERENCE, essentials_of, has_only_essentials, record_of
-from .._model.linear import LinearModel
+from .._model.fitted import WITHOUT_INFERENCE, Record, essentials_of, has_only_essentials, record_of
 from .._model.moments import Moments, check_levels, check_recipe, with_chunk
 from .._model.options import Options, from_parameters
 from .._model.storage.envelope import dumps
@@ -28,10 +27,9 @@ def _is_ours(kind: type) -> bool:
 
 
 class TableEstimator(BaseEstimator):
-    """An estimator that reads raw tables. Its fit is the record ``model_``."""
+    """An estimator that reads raw tables. Its fit is one record, which `store` sets."""
 
     missing: str
-    model_: LinearModel
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         """Hold BLAS to one thread throughout each public method."""
@@ -45,7 +43,7 @@ class TableEstimator(BaseEstimator):
         return from_parameters(Options, self)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "_essentials" in vars(self)
+        return "_record" in vars(self)
 
     def __getattr__(self, name: str) -> Any:
         if name.endswith("_") and not name.startswith("_") and has_only_essentials(self):
@@ -112,9 +110,9 @@ class TableEstimator(BaseEstimator):
         return tags
 
 
-def store(estimator: TableEstimator, essentials: Essentials, attributes: dict[str, Any]) -> None:
+def store(estimator: TableEstimator, record: Record, attributes: dict[str, Any]) -> None:
     """Set all of a fit's attributes at once, so that a fit that fails changes nothing."""
-    schema, attributes["_essentials"] = essentials.schema, essentials
+    schema, attributes["_record"] = record.schema, record
     attributes["n_features_in_"] = schema.n_inputs
     if schema.labels is None:
         estimator.__dict__.pop("feature_names_in_", None)
@@ -134,7 +132,7 @@ class MomentsEstimator(TableEstimator):
     # Groups that are routed to a splitter must pass by an estimator that did not ask for them.
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": False}
 
-    def _fit(self, data: Source | Moments, *, is_partial: bool = False) -> Self:
+    def _fit(self, data: Source | Moments, options: Options, *, is_partial: bool = False) -> Self:
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None) -> Self:
@@ -159,7 +157,7 @@ class MomentsEstimator(TableEstimator):
         """
         options = self._options
         options.check_unused(groups)
-        return self._fit(options.open(X, y, sample_weight, groups=groups))
+        return self._fit(options.open(X, y, sample_weight, groups=groups), options)
 
     def fit_moments(self, moments: Moments) -> Self:
         """Fit from moments instead of rows.
@@ -176,11 +174,12 @@ class MomentsEstimator(TableEstimator):
         if not isinstance(moments, Moments):
             raise TypeError(f"fit_moments takes a Moments, not {type(moments).__name__}.")
         check_levels(moments)
-        check_kind(moments.targets, self._options.target)
-        recipe = self._options.recipe
+        options = self._options
+        check_kind(moments.targets, options.target)
+        recipe = options.recipe
         if not (recipe.is_plain or moments.recipe.is_plain):
             check_recipe(moments, recipe)
-        return self._fit(moments)
+        return self._fit(moments, options)
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Add a chunk of rows, and fit on all the rows so far.
@@ -222,4 +221,4 @@ class MomentsEstimator(TableEstimator):
         if not moments.n_samples:
             self.moments_ = moments
             return self
-        return self._fit(moments, is_partial=True)
+        return self._fit(moments, options, is_partial=True)

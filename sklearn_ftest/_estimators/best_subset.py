@@ -9,6 +9,7 @@ from .._data.sources import Source
 from .._model import fitted, selection_tables
 from .._model.best_subset import SubsetSettings
 from .._model.moments import Moments
+from .._model.options import Options
 from .._model.selection import select
 from .._report.detail import Detail
 from .._report.formats import Summary
@@ -112,10 +113,10 @@ class BestSubsetSelector(Selector, MomentsEstimator):
         self.handle_unknown = handle_unknown
         self.verbose = verbose
 
-    def _fit(self, data: Source | Moments, *, is_partial: bool = False) -> Self:
+    def _fit(self, data: Source | Moments, options: Options, *, is_partial: bool = False) -> Self:
         # The first chunks may be too short for the full model, and must not be lost.
-        selection = select(data, self._options, self._checked_settings(), require_df=not is_partial)
-        return self._store(selection)
+        selection = select(data, options, self._checked_settings(), require_df=not is_partial)
+        return self._store(selection, options)
 
     def subset_table(self) -> pd.DataFrame:
         """Return the ``n_best`` models of each number of terms, by residual sum of squares.

@@ -14,7 +14,7 @@ from .base import TableEstimator
 
 
 class Predictor(TableEstimator):
-    """Applies ``model_`` to tables like the one that was fitted."""
+    """Applies the fitted model to tables like the one that was fitted."""
 
     def predict(self, X: Any) -> Any:
         """Predict the target.

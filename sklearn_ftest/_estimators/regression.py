@@ -12,6 +12,7 @@ from .._model import fitted, importance, tables
 from .._model.essentials import Essentials
 from .._model.linear import LinearModel, fit_model
 from .._model.moments import Moments
+from .._model.options import Options
 from .._model.storage.fits import read_model, write_model
 from .._report.detail import Detail
 from .._report.formats import Summary
@@ -104,6 +105,8 @@ class FTestLinearRegression(RegressorMixin, EstimatesMixin, Predictor, MomentsEs
     bp           1.357   0.235  0.000
     """
 
+    model_: LinearModel
+
     def __init__(
         self,
         *,
@@ -128,8 +131,8 @@ class FTestLinearRegression(RegressorMixin, EstimatesMixin, Predictor, MomentsEs
     # RegressorMixin must come first for its tags, but its score would drop no rows.
     score = Predictor.score
 
-    def _fit(self, data: Source | Moments, *, is_partial: bool = False) -> Self:
-        store_model(self, fit_model(data, self._options))
+    def _fit(self, data: Source | Moments, options: Options, *, is_partial: bool = False) -> Self:
+        store_model(self, fit_model(data, options))
         return self
 
     def _write_fit(self) -> dict[str, Any]:
@@ -262,7 +265,7 @@ def store_model(regression: FTestLinearRegression, model: LinearModel) -> None:
         "moments_": model.moments,
         "model_": model,
     }
-    store(regression, Essentials.of(model), attributes)
+    store(regression, model, attributes)
 
 
 def store_essentials(regression: FTestLinearRegression, essentials: Essentials) -> None:

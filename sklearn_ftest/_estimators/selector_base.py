@@ -1,6 +1,7 @@
 """What the selectors share: their attributes, their tables, and the transform."""
 
 from dataclasses import replace
+from functools import cached_property
 from numbers import Number
 from typing import Any, ClassVar, Self
 
@@ -22,12 +23,12 @@ from .._data.sources import open_source
 from .._data.spelling import formula_of
 from .._data.terms import Terms
 from .._linalg.arrays import Array
+from .._linalg.threads import serial_blas
 from .._model import fitted, selection_tables
 from .._model.checks import check_choice
 from .._model.essentials import Essentials
-from .._model.linear import LinearModel
 from .._model.moments import Moments
-from .._model.options import from_parameters
+from .._model.options import Options, from_parameters
 from .._model.selection import Selection
 from .._model.settings import Settings
 from .._model.storage.selections import read_selection, write_selection
@@ -45,7 +46,8 @@ class Selector(Resampling, SelectorMixin, Predictor, auto_wrap_output_keys=None)
     support_: Array
     moments_: Moments | None
     selection_: Selection
-    estimator_: FTestLinearRegression
+    _record: Selection | Essentials
+    _fitted_options: Options
     _container: str | None = None
     settings_kind: ClassVar[type[Settings]] = Settings
 
@@ -62,48 +64,56 @@ class Selector(Resampling, SelectorMixin, Predictor, auto_wrap_output_keys=None)
         settings.check()
         return settings
 
-    def _store(self, selection: Selection, **more: Any) -> Self:
-        rule, order = selection.rule, selection.order
-        essentials = Essentials.of(selection)
+    def _store(self, selection: Selection, options: Options, **more: Any) -> Self:
+        rule, order = selection.rule, np.array(selection.order, dtype=np.intp)
         attributes: dict[str, Any] = {
-            "support_": _support(essentials),
+            "support_": _support(selection.schema, order),
             "moments_": selection.moments,
-            "model_": selection.model,
             "selection_": selection,
+            "_fitted_options": options,
         }
         if selection.has_steps:
             attributes |= {
-                "order_": np.array(order, dtype=np.intp),
+                "order_": order,
                 "p_enter_": rule.enter if rule.measure == "p" else None,
                 "p_remove_": rule.remove if rule.measure == "p" else None,
-                "stop_reason_": selection.path.stop.value,
+                "stop_reason_": str(selection.path.stop),
             }
-        if selection.model is not None:
-            attributes["estimator_"] = self._chosen_regression(essentials, selection.model)
         if selection.targets.classes is not None:
             attributes["classes_"] = pd.Index(selection.targets.classes.levels).to_numpy()
         for name in ("estimator_", "classes_"):
             self.__dict__.pop(name, None)
-        store(self, essentials, attributes | more)
+        store(self, selection, attributes | more)
         return self
 
-    def __getattr__(self, name: str) -> Any:
-        if name == "estimator_" and "selection_" in vars(self):
+    @cached_property
+    @serial_blas
+    def estimator_(self) -> FTestLinearRegression:
+        """The regression on the chosen terms, which is made when it is first read."""
+        check_is_fitted(self)
+        model, essentials = self.selection_.model, self.selection_.essentials
+        if model is None:
             raise AttributeError(self.selection_.describe_lack("A fitted regression"))
-        return super().__getattr__(name)
+        coding = _regression_coding(essentials)
+        terms = replace(model.terms, coding=coding) if essentials.positions else Terms.of(coding)
+        regression = _new_regression(coding, self._fitted_options)
+        store_model(regression, replace(model, terms=terms))
+        return regression
 
     def _write_fit(self) -> dict[str, Any]:
         # moments_ also knows the formula that partial_fit must go on with.
         return write_selection(replace(self._selection, moments=self.moments_))
 
     def _read_fit(self, body: dict[str, Any]) -> None:
-        self._store(read_selection(body))
+        self._store(read_selection(body), self._options)
 
     def _store_essentials(self, essentials: Essentials) -> None:
-        attributes: dict[str, Any] = {"support_": _support(essentials)}
+        attributes: dict[str, Any] = {
+            "support_": _support(essentials.schema, essentials.positions or [])
+        }
         if essentials.equation is not None:
             coding = _regression_coding(essentials)
-            attributes["estimator_"] = regression = self._new_regression(coding)
+            attributes["estimator_"] = regression = _new_regression(coding, self._options)
             store_essentials(regression, essentials.of_regression(coding))
         store(self, essentials, attributes)
 
@@ -112,28 +122,6 @@ class Selector(Resampling, SelectorMixin, Predictor, auto_wrap_output_keys=None)
 
     def _read_extras(self, body: dict[str, Any]) -> None:
         self.set_output(transform=body["set_output"])
-
-    def _chosen_regression(
-        self, essentials: Essentials, model: LinearModel
-    ) -> FTestLinearRegression:
-        coding = _regression_coding(essentials)
-        terms = replace(model.terms, coding=coding) if essentials.positions else Terms.of(coding)
-        regression = self._new_regression(coding)
-        store_model(regression, replace(model, terms=terms))
-        return regression
-
-    def _new_regression(self, coding: Coding) -> FTestLinearRegression:
-        options = self._options
-        return FTestLinearRegression(
-            formula=formula_of(coding),
-            fit_intercept=options.intercept,
-            cov_type=options.cov_type,
-            max_lag=options.max_lag,
-            weight_type=options.weight_type,
-            missing=options.missing,
-            min_frequency=options.min_frequency,
-            handle_unknown=options.handle_unknown,
-        )
 
     @property
     def _selection(self) -> Selection:
@@ -170,9 +158,9 @@ class Selector(Resampling, SelectorMixin, Predictor, auto_wrap_output_keys=None)
         return self.support_
 
     def _projection(self, container: str = "default") -> Projection:
-        essentials, is_coded = fitted.essentials_of(self), self.output == "coded"
-        positions, new_rows = essentials.positions or [], essentials.new_rows(self._options)
-        return Projection(essentials.schema, positions, new_rows, is_coded, container)
+        record, is_coded = self._record, self.output == "coded"
+        positions, new_rows = record.positions or [], record.new_rows(self._options)
+        return Projection(record.schema, positions, new_rows, is_coded, container)
 
     def set_output(self, *, transform: str | None = None) -> Self:
         """Choose what `transform` returns.
@@ -210,7 +198,7 @@ class Selector(Resampling, SelectorMixin, Predictor, auto_wrap_output_keys=None)
             ``set_output`` says, Dask input and a LazyFrame stay lazy, and a DuckDB relation or
             an Arrow stream gives an Arrow table.
         """
-        source = open_like(self, fitted.essentials_of(self).schema, X)
+        source = open_like(self, fitted.any_record_of(self).schema, X)
         container = self._container or get_config()["transform_output"]
         projection = self._projection("default" if source.is_lazy else container)
         return source.map(projection, len(projection.names()))
@@ -244,7 +232,7 @@ class Selector(Resampling, SelectorMixin, Predictor, auto_wrap_output_keys=None)
         """
         check_is_fitted(self)
         if self.output == "coded" and self.support_.any():
-            coding = fitted.essentials_of(self).coding
+            coding = self._record.coding
             if coding.factors or coding.products != main_effects(coding.schema.names()):
                 raise ValueError(
                     'inverse_transform cannot undo output="coded" for category columns, or for '
@@ -267,7 +255,7 @@ class Selector(Resampling, SelectorMixin, Predictor, auto_wrap_output_keys=None)
         -------
         ndarray of str
         """
-        set_aside = fitted.essentials_of(self).schema.set_aside
+        set_aside = fitted.any_record_of(self).schema.set_aside
         if input_features is not None and set_aside:
             input_features = [name for name in input_features if name not in set_aside]
         chosen = super().get_feature_names_out(input_features)
@@ -281,9 +269,9 @@ class Selector(Resampling, SelectorMixin, Predictor, auto_wrap_output_keys=None)
         return tags
 
 
-def _support(essentials: Essentials) -> Array:
-    support = np.zeros(essentials.schema.n_inputs, dtype=bool)
-    support[essentials.positions or []] = True
+def _support(schema: Schema, positions: Array | list[int]) -> Array:
+    support = np.zeros(schema.n_inputs, dtype=bool)
+    support[positions] = True
     return support
 
 
@@ -299,3 +287,16 @@ def _regression_coding(essentials: Essentials) -> Coding:
     # It takes the whole table too, and ignores the columns that were not chosen.
     others = table.set_aside.union(table.labels).difference(coding.schema.names())
     return replace(coding, schema=replace(coding.schema, set_aside=others))
+
+
+def _new_regression(coding: Coding, options: Options) -> FTestLinearRegression:
+    return FTestLinearRegression(
+        formula=formula_of(coding),
+        fit_intercept=options.intercept,
+        cov_type=options.cov_type,
+        max_lag=options.max_lag,
+        weight_type=options.weight_type,
+        missing=options.missing,
+        min_frequency=options.min_frequency,
+        handle_unknown=options.handle_unknown,
+    )

@@ -153,6 +153,7 @@ class FTestForwardSelectorCV(Selector):
         selection, tuning = select_by_cv(source, splits, self.p_enters, options, settings)
         return self._store(
             selection,
+            options,
             p_enters_=tuning.thresholds,
             mse_path_=tuning.errors,
             selection_frequency_=tuning.frequency,
@@ -171,6 +172,7 @@ class FTestForwardSelectorCV(Selector):
         tuning = body["tuning"]
         self._store(
             read_selection(body),
+            self._options,
             p_enters_=read_array(tuning["thresholds"]),
             mse_path_=read_array(tuning["errors"]),
             selection_frequency_=read_array(tuning["frequency"]),

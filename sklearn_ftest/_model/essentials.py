@@ -8,9 +8,7 @@ from .._data.new_rows import NewRows
 from .._data.schema import Schema
 from .._linalg.arrays import Array
 from .equation import Equation
-from .linear import LinearModel
 from .options import Options
-from .selection import Selection
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,16 +25,6 @@ class Essentials:
     means: Array
     equation: Equation | None
     reported: tuple[Array, float] | None
-
-    @classmethod
-    def of(cls, record: LinearModel | Selection) -> "Essentials":
-        if isinstance(record, LinearModel):
-            equation, reported = record.equation, (record.figures.coef, record.figures.intercept)
-            return cls(record.schema, None, record.coding, equation.means[:-1], equation, reported)
-        if record.model is not None:
-            return replace(cls.of(record.model), schema=record.schema, positions=record.positions)
-        rows = record.new_rows(Options())
-        return cls(record.schema, record.positions, rows.coding, rows.means, None, None)
 
     def of_regression(self, coding: Coding) -> "Essentials":
         """Return those of a selector's regression, which reads rows by this coding."""

@@ -1,7 +1,7 @@
 """Finds the records of a fitted estimator, and reads rows for them."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from sklearn.utils.validation import check_is_fitted
 
@@ -15,20 +15,27 @@ from .linear import LinearModel
 from .options import Options, from_parameters
 from .selection import Selection
 
+Record: TypeAlias = LinearModel | Selection | Essentials
+
 WITHOUT_INFERENCE = (
     "This estimator was stored with to_json(inference=False), so it can only predict, score and "
     "transform. For anything else, store the original with to_json(), or fit again."
 )
 
 
-def essentials_of(estimator: Any) -> Essentials:
-    if "_essentials" not in vars(estimator):
+def any_record_of(estimator: Any) -> Record:
+    if "_record" not in vars(estimator):
         check_is_fitted(estimator)
-    return vars(estimator)["_essentials"]
+    return vars(estimator)["_record"]
+
+
+def essentials_of(estimator: Any) -> Essentials:
+    record = any_record_of(estimator)
+    return record if isinstance(record, Essentials) else record.essentials
 
 
 def has_only_essentials(estimator: Any) -> bool:
-    return "_essentials" in vars(estimator) and "model_" not in vars(estimator)
+    return isinstance(vars(estimator).get("_record"), Essentials)
 
 
 def table_equation(estimator: Any, feature: str) -> Equation:
@@ -45,10 +52,10 @@ def table_equation(estimator: Any, feature: str) -> Equation:
 
 
 def record_of(estimator: Any) -> LinearModel | Selection:
-    check_is_fitted(estimator)
-    if has_only_essentials(estimator):
+    record = any_record_of(estimator)
+    if isinstance(record, Essentials):
         raise ValueError(WITHOUT_INFERENCE)
-    return getattr(estimator, "selection_", estimator.model_)
+    return record
 
 
 def model_of(estimator: Any, feature: str = "This display") -> LinearModel:
@@ -68,7 +75,9 @@ def training_rows(estimator: Any, X: Any, y: Any, sample_weight: Any, feature: s
 
 def diagnose(estimator: Any, X: Any, y: Any, sample_weight: Any, feature: str) -> Diagnostics:
     sample = _model_inputs(estimator, training_rows(estimator, X, y, sample_weight, feature))
-    return diagnostics(estimator.model_, sample, from_parameters(Options, estimator), index_of(X))
+    return diagnostics(
+        model_of(estimator), sample, from_parameters(Options, estimator), index_of(X)
+    )
 
 
 def summary_rows(
@@ -80,7 +89,7 @@ def summary_rows(
         return None, None
     sample = training_rows(estimator, X, y, sample_weight, "summary(X, y)")
     options = from_parameters(Options, estimator)
-    return sample, quantiles(estimator.model_, _model_inputs(estimator, sample), options)
+    return sample, quantiles(model_of(estimator), _model_inputs(estimator, sample), options)
 
 
 def _model_inputs(estimator: Any, sample: Sample) -> Sample:

@@ -1,6 +1,7 @@
 """`LinearModel`, the record of a fit, and the functions that build it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from .._data.coding import Coding
 from .._data.messages import quoted, warn
@@ -15,6 +16,7 @@ from .._stats.reexpress import reexpressed
 from .cautions import warn_of_aliasing, warn_of_degeneracy
 from .covariance import check_second_pass, with_errors
 from .equation import Equation
+from .essentials import Essentials
 from .moments import Moments, for_recipe, recoded, require_triangle, summarise
 from .options import Options
 from .weights import AMBIGUITY, are_ambiguous, resolve_weight_type, without_inference
@@ -32,10 +34,19 @@ class LinearModel:
     moments: Moments
     fit: LinearFit
     reported: LinearFit
-    figures: Figures
     weight_type: str | None
     has_ambiguous_weights: bool
     cov_type: str
+
+    @cached_property
+    def figures(self) -> Figures:
+        found = figures(self.reported)
+        return without_inference(found) if self.has_ambiguous_weights else found
+
+    @cached_property
+    def essentials(self) -> Essentials:
+        equation, reported = self.equation, (self.reported.coef, self.reported.intercept)
+        return Essentials(self.schema, None, self.coding, equation.means[:-1], equation, reported)
 
     @property
     def coding(self) -> Coding:
@@ -116,12 +127,13 @@ def solve(
 
 
 def record(terms: Terms, moments: Moments, fit: LinearFit, options: Options) -> LinearModel:
-    """Compute a fit's figures, and warn of those that it cannot have."""
+    """Record a new fit, and warn of the figures that it cannot have."""
     warn_of_degeneracy(fit)
-    is_ambiguous = are_ambiguous(options.weight_type, moments)
+    counts = require_triangle(moments).counts
+    is_ambiguous = are_ambiguous(options.weight_type, counts, moments.losses)
     if is_ambiguous:
         warn(f"{AMBIGUITY} Until then they are NaN; coefficients and predictions are given.")
-    weight_type = resolve_weight_type(options.weight_type, require_triangle(moments).counts)
+    weight_type = resolve_weight_type(options.weight_type, counts)
     return model_of_fit(terms, moments, fit, weight_type, is_ambiguous, options.cov_type)
 
 
@@ -137,5 +149,4 @@ def model_of_fit(
     coding, reported = terms.coding, fit
     if coding.shifts:
         reported = reexpressed(fit, recoding(coding, coding.uncentred(), range(coding.n_products)))
-    found = without_inference(figures(reported)) if is_ambiguous else figures(reported)
-    return LinearModel(terms, moments, fit, reported, found, weight_type, is_ambiguous, cov_type)
+    return LinearModel(terms, moments, fit, reported, weight_type, is_ambiguous, cov_type)

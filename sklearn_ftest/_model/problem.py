@@ -15,7 +15,7 @@ from .._stats.baseline import Baseline
 from .moments import Moments, moments_of, recoded, restricted
 from .options import Options
 from .settings import brought_by
-from .weights import resolve_weight_type
+from .weights import are_ambiguous, resolve_weight_type
 
 # Up to this many design columns, one Gram matrix costs less than a search's passes.
 _FEW_COLUMNS = 500
@@ -59,6 +59,7 @@ class Problem:
     terms: Terms
     space: Space
     weight_type: str | None
+    has_ambiguous_weights: bool
 
     @classmethod
     def of(
@@ -74,15 +75,18 @@ class Problem:
         if isinstance(data, Moments):
             triangle = recoded(data, terms.coding)
             vectors, counts = TriangleVectors(triangle, intercept), triangle.counts
+            losses = data.losses
         else:
             terms.check_width()
             with data.sample.explaining():
                 vectors = RowVectors(data.sample.rows(terms.coding), intercept)
             counts = Counts.of(data.sample.table.n_rows, data.sample.weights)
+            losses = data.sample.losses
         weight_type = resolve_weight_type(options.weight_type, counts)
         baseline = Baseline.of(vectors, counts, intercept, weight_type == "frequency")
         space = Space(vectors, terms.columns, baseline, memory=memory, brings=brought_by(terms))
-        return cls(data, terms, space, weight_type)
+        is_ambiguous = are_ambiguous(options.weight_type, counts, losses)
+        return cls(data, terms, space, weight_type, is_ambiguous)
 
     def moments_of(self, terms: Iterable[int]) -> Moments:
         """Return the moments of these terms."""

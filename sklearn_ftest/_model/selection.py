@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from .._data.coding import Coding
 from .._data.messages import quoted, warn
@@ -10,24 +11,24 @@ from .._data.schema import Schema
 from .._data.sources import Source
 from .._data.targets import Targets, check_whole
 from .._data.terms import Terms
+from .._linalg.arrays import Array
 from .._search.path import Path, search
 from .._search.rule import AutoThreshold, Rule
 from .best_subset import SubsetPath, SubsetSettings, search_subsets
-from .cautions import warn_of_aliasing
-from .covariance import check_second_pass, with_errors
+from .chosen import Chosen, ChosenOnDemand, fit_chosen
+from .covariance import check_second_pass
+from .essentials import Essentials
 from .linear import (
     LinearModel,
     check_references,
     moments_for,
-    record,
-    solve,
 )
 from .moments import Moments, planned_coding, recoded
 from .options import Options
 from .problem import Problem, searched
 from .progress import step_progress
 from .settings import Settings
-from .weights import AMBIGUITY, are_ambiguous
+from .weights import AMBIGUITY
 
 OVERFITTED = (
     "The search has overfitted: it used up its residual degrees of freedom, so R-squared and "
@@ -48,14 +49,21 @@ class Selection:
     rule: Rule
     auto: AutoThreshold | None
     path: Path
-    model: LinearModel | None
-    chosen_moments: Moments
+    chosen: Chosen | ChosenOnDemand
     weight_type: str | None
     has_ambiguous_weights: bool
 
     @property
+    def model(self) -> LinearModel | None:
+        return self.chosen.model
+
+    @property
+    def chosen_moments(self) -> Moments:
+        return self.chosen.moments
+
+    @property
     def targets(self) -> Targets:
-        return self.chosen_moments.targets
+        return (self.moments or self.chosen_moments).targets
 
     @property
     def schema(self) -> Schema:
@@ -74,19 +82,23 @@ class Selection:
     def positions(self) -> list[int]:
         return sorted(self.order)
 
-    @property
+    @cached_property
     def coding(self) -> Coding:
         """The coding of the chosen terms."""
-        if self.model is not None:
-            return self.model.coding
         return self.chosen_moments.coding.for_model(self.path.baseline.intercept)
 
+    @cached_property
+    def _means(self) -> Array:
+        return recoded(self.chosen_moments, self.coding).means[: self.coding.n_columns]
+
     def new_rows(self, options: Options) -> NewRows:
-        if self.model is not None:
-            return self.model.equation.new_rows(options)
-        coding = self.coding
-        means = recoded(self.chosen_moments, coding).means[: coding.n_columns]
-        return NewRows(coding, means, options.missing, options.handle_unknown)
+        return NewRows(self.coding, self._means, options.missing, options.handle_unknown)
+
+    @cached_property
+    def essentials(self) -> Essentials:
+        if self.model is None:
+            return Essentials(self.schema, self.positions, self.coding, self._means, None, None)
+        return replace(self.model.essentials, schema=self.schema, positions=self.positions)
 
     def require_model(self, feature: str) -> LinearModel:
         if self.model is None:
@@ -158,14 +170,7 @@ def select_in(
     else:
         with step_progress(terms, enabled=bool(settings.verbose)) as report:
             path = search(problem.space, rule, report, require_df=require_df)
-    moments, model = problem.moments_of(path.chosen), None
-    is_ambiguous = are_ambiguous(options.weight_type, moments)
-    if moments.targets.is_single:
-        model = _chosen_model(terms, path.chosen, rule, moments, source, options)
-    else:
-        _warn_of_targets(moments.targets, terms, path)
-        if is_ambiguous:
-            warn(f"{AMBIGUITY} Until then they count as frequencies, and no tests are shown.")
+    chosen = _chosen(problem, rule, path, source, options)
     if path.is_overfitted:
         warn(OVERFITTED)
     if not path.chosen:
@@ -180,10 +185,9 @@ def select_in(
         rule,
         auto if settings.enters_by_auto else None,
         path,
-        model,
-        moments,
+        chosen,
         problem.weight_type,
-        is_ambiguous,
+        problem.has_ambiguous_weights,
     )
 
 
@@ -202,18 +206,28 @@ def _warn_of_targets(targets: Targets, terms: Terms, path: Path) -> None:
         )
 
 
-def _chosen_model(
-    terms: Terms,
-    chosen: list[int],
+def _chosen(
+    problem: Problem,
     rule: Rule,
-    moments: Moments,
+    path: Path,
     source: Source | None,
     options: Options,
-) -> LinearModel:
-    positions = sorted(terms.positions(chosen))
-    coding, fit = solve(moments, options, source.sample if source else None, positions)
+) -> Chosen | ChosenOnDemand:
+    """Fit the chosen terms now if that could need the rows or give a warning."""
+    terms, data = problem.terms, problem.data
     # Only terms that were forced in, or brought in as parents, can be aliased.
-    if rule.include or rule.brings or (rule.start and rule.direction == "forward"):
-        warn_of_aliasing(fit, coding)
-    fit = with_errors(fit, coding, source, options, positions)
-    return record(terms.chosen(chosen, coding), moments, fit, options)
+    is_forced = bool(rule.include or rule.brings or (rule.start and rule.direction == "forward"))
+    is_quiet = path.is_routine and not (is_forced or problem.has_ambiguous_weights)
+    can_wait = is_quiet and options.cov_type == "nonrobust"
+    if can_wait and isinstance(data, Moments) and data.targets.is_single:
+        return ChosenOnDemand(terms, path.chosen, data, options)
+    moments = problem.moments_of(path.chosen)
+    if moments.targets.is_single:
+        model = fit_chosen(
+            terms, path.chosen, moments, options, source, warns_of_aliasing=is_forced
+        )
+        return Chosen(moments, model)
+    _warn_of_targets(moments.targets, terms, path)
+    if problem.has_ambiguous_weights:
+        warn(f"{AMBIGUITY} Until then they count as frequencies, and no tests are shown.")
+    return Chosen(moments, None)

@@ -76,8 +76,8 @@ def stability_table(
     check_references(coding)
     terms = Terms.of(coding.for_search(options.intercept), feature_groups)
     if sample.weights is not None:
-        counted = moments_of(sample.select([]), coding.select([]))
-        if are_ambiguous(options.weight_type, counted):
+        weights = Counts.of(sample.table.n_rows, sample.weights)
+        if are_ambiguous(options.weight_type, weights, sample.losses):
             raise ValueError(f"stability_table needs an explicit weight_type. {AMBIGUITY}")
     splitting = _Splitting.of(sample, terms, choose, options)
     seeds = check_random_state(random_state).randint(2**31 - 1, size=n_splits)

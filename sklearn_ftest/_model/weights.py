@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._data.gaps import Losses
 from .._linalg.triangle import Counts
 from .._stats.figures import Figures
-from .moments import Moments, require_triangle
 
 AMBIGUITY = (
     "The weights are whole numbers that sum to more than the number of rows that they keep, "
@@ -36,9 +36,8 @@ def resolve_weight_type(weight_type: str, counts: Counts) -> str | None:
     return "frequency" if counts.whole_weights else "precision"
 
 
-def are_ambiguous(weight_type: str, moments: Moments) -> bool:
+def are_ambiguous(weight_type: str, counts: Counts, losses: Losses) -> bool:
     """Say whether the weights, read as counts, would claim more observations than rows."""
-    counts, losses = require_triangle(moments).counts, moments.losses
     if weight_type != "auto" or not counts.whole_weights or counts.weight_sum <= counts.n_rows:
         return False
     # A bootstrap's counts sum to the rows given, which include those that were left out.

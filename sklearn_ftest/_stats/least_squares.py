@@ -264,15 +264,18 @@ def least_squares(moments: Triangle, intercept: bool, frequency: bool) -> Linear
     return LinearFit(baseline, solution, vectors.means, moments, coef, level, rss)
 
 
+def has_all_digits(worst_vif: float, rss: float, total: float) -> bool:
+    """Say whether a fit from the triangle loses under two digits, so that rows would add none."""
+    return bool(worst_vif <= _VIF_TO_REFINE_FEW and rss >= _CLOSE_FIT_SHARE * total)
+
+
 def needs_refinement(fit: LinearFit, n_rows: int) -> bool:
     """Say whether the rows could add digits that are missing, or that come cheaply."""
     if not fit.rank or not fit.baseline.total:
         return False
     worst_vif = np.fmax.reduce(fit.vif)
     if n_rows * fit.rank <= _FEW_CELLS:
-        return bool(
-            worst_vif > _VIF_TO_REFINE_FEW or fit.rss < _CLOSE_FIT_SHARE * fit.baseline.total
-        )
+        return not has_all_digits(worst_vif, fit.rss, fit.baseline.total)
     return bool(worst_vif > _VIF_TO_REFINE)
 
 

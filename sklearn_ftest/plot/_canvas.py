@@ -22,7 +22,7 @@ _LABEL_INCHES = 0.9  # Room between panels for ticks, an axis label and a title.
 
 
 def check_estimator(
-    estimator: Any, record: str = "model_", kinds: str = "FTestLinearRegression or selector"
+    estimator: Any, record: str = "_record", kinds: str = "FTestLinearRegression or selector"
 ) -> None:
     """Refuse an estimator that lacks the record to be drawn."""
     if hasattr(estimator, "fit"):

@@ -13,6 +13,7 @@ from ..._search.steps import Step
 from ..._search.subsets import Subset
 from ..._stats.baseline import Baseline
 from ..best_subset import SubsetPath
+from ..chosen import Chosen
 from ..selection import Selection
 from .fits import read_model, read_shaped, write_model
 from .tables import read_moments, read_terms, write_moments, write_terms
@@ -59,8 +60,7 @@ def read_selection(body: dict[str, Any]) -> Selection:
         rule=_read_rule(body["rule"]),
         auto=_read_auto(body["auto_threshold"]),
         path=_read_path(body["path"]),
-        model=model,
-        chosen_moments=read_moments(body["chosen_moments"]) if model is None else model.moments,
+        chosen=Chosen(model.moments if model else read_moments(body["chosen_moments"]), model),
         weight_type=body["weight_type"],
         has_ambiguous_weights=body["has_ambiguous_weights"],
     )

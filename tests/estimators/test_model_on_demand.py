@@ -1,0 +1,92 @@
+"""A selector fits the chosen model when it is asked for, and nothing else shows that."""
+
+import pickle
+import warnings
+
+import mpmath
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from numpy.testing import assert_allclose
+from sklearn.exceptions import NotFittedError
+
+from sklearn_ftest import FTestForwardSelector
+from sklearn_ftest._model import chosen
+from tests.datasets import mixed, numeric
+
+
+@pytest.fixture
+def data():
+    return numeric(0, 80, 8, signal=2)
+
+
+def assert_is_ols(selector, X, y):
+    expected = sm.OLS(y, sm.add_constant(X[:, selector.support_])).fit()
+    assert_allclose(selector.estimator_.coef_, expected.params[1:], rtol=1e-10)
+    assert_allclose(selector.estimator_.tvalues_, expected.tvalues[1:], rtol=1e-10)
+    assert_allclose(selector.predict(X), expected.fittedvalues, rtol=1e-10)
+
+
+@pytest.mark.parametrize("output", ["input", "coded"])
+def test_a_transform_solves_nothing_and_later_uses_solve_once(output, monkeypatch):
+    solved, solve = [], chosen.solve
+    monkeypatch.setattr(chosen, "solve", lambda *given: solved.append(1) or solve(*given))
+    X, y = mixed(0)
+    selector = FTestForwardSelector(output=output).fit(X, y)
+    selector.transform(X), selector.get_feature_names_out(), selector.step_table()
+    assert not solved
+    selector.predict(X), selector.summary(adjusted=False)
+    assert selector.estimator_ is selector.estimator_
+    assert len(solved) == 1
+
+
+def test_later_changes_to_the_data_or_the_parameters_do_not_reach_it(data):
+    X, y = data
+    given = X.copy(), y.copy()
+    selector = FTestForwardSelector().fit(*given)
+    for array in given:
+        array[:] = 0
+    selector.set_params(fit_intercept=False, cov_type="HC3")
+    assert_is_ols(selector, X, y)
+    assert (selector.estimator_.fit_intercept, selector.estimator_.cov_type) == (True, "nonrobust")
+
+
+def test_it_survives_a_pickle_and_not_a_refit(data):
+    selector = pickle.loads(pickle.dumps(FTestForwardSelector().fit(*data)))
+    assert_is_ols(selector, *data)
+    other = numeric(1, 60, 5, signal=2)
+    assert_is_ols(selector.fit(*other), *other)
+
+
+def test_an_unfitted_selector_has_none():
+    assert not hasattr(FTestForwardSelector(), "estimator_")
+    with pytest.raises(NotFittedError):
+        _ = FTestForwardSelector().estimator_
+
+
+@pytest.mark.parametrize(
+    ("options", "noise", "weights", "message"),
+    [
+        ({}, 0, None, "perfect fit"),
+        ({}, 1, np.arange(1, 41), "weight_type"),
+        ({"include": [0, 1, 2]}, 1, None, "Aliased"),
+    ],
+)
+def test_warnings_come_from_fit(options, noise, weights, message):
+    a, b, error = np.random.default_rng(0).normal(size=(3, 40))
+    X = np.column_stack([a, b, a + b])
+    with pytest.warns(UserWarning, match=message):
+        selector = FTestForwardSelector(**options).fit(X, 3 * a - b + noise * error, weights)
+    with warnings.catch_warnings(action="error"):
+        assert len(selector.estimator_.coef_) >= 2
+
+
+@pytest.mark.parametrize("direction", ["forward", "both", "backward"])
+def test_a_collinear_model_is_still_refined_against_the_rows(direction):
+    a, b, error = np.random.default_rng(0).normal(size=(3, 40))
+    X, y = np.column_stack([a, a + 0.015 * b]), 2 * a + b + 0.3 * error
+    selector = FTestForwardSelector(direction=direction).fit(X, y)
+    with mpmath.workdps(50):
+        design = mpmath.matrix(sm.add_constant(X).tolist())
+        exact = mpmath.qr_solve(design, mpmath.matrix(y.tolist()))[0]
+    assert_allclose(selector.estimator_.coef_, [float(value) for value in exact][1:], rtol=2e-15)
