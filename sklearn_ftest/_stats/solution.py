@@ -1,15 +1,15 @@
 """A solved least squares problem, and what it would lose without some of its columns."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import blas
 
 from .._linalg.arrays import (
     NO_COLUMNS,
     Array,
+    minus_outer,
     orthonormalise,
     row_squares,
     triangular_inverse,
@@ -21,7 +21,7 @@ from .._linalg.vectors import TriangleVectors, Vectors
 from .contribution import Contribution
 
 
-@dataclass(frozen=True)
+@dataclass
 class Solution:
     """A model in the coordinates of an orthonormal basis of its columns.
 
@@ -38,6 +38,16 @@ class Solution:
     residual_gram: Array
     aliased: Array
     shadows: Array
+    # The coefficients of the kept columns, a row for each response.
+    coef: Array = field(init=False)
+    # The diagonal of the inverse of the kept columns' Gram matrix.
+    inverse_diagonal: Array = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.coef, self.inverse_diagonal = (
+            self.effects @ self.inverse.T,
+            row_squares(self.inverse),
+        )
 
     @classmethod
     def of_basis(cls, basis: Basis, responses: Array, residuals: Array) -> "Solution":
@@ -65,16 +75,6 @@ class Solution:
                 return cls(vectors, columns, inverse, effects, rest @ rest.T, NO_COLUMNS, shadows)
         basis = Basis.empty(vectors).extend(columns)
         return cls.of_basis(basis, responses, basis.project(responses)[1])
-
-    @cached_property
-    def coef(self) -> Array:
-        """The coefficients of the kept columns, one row for each response."""
-        return self.effects @ self.inverse.T
-
-    @cached_property
-    def inverse_diagonal(self) -> Array:
-        """The diagonal of the inverse of the kept columns' Gram matrix."""
-        return row_squares(self.inverse)
 
     @property
     def vif(self) -> Array:
@@ -145,7 +145,7 @@ class Solution:
         A shadow is in units of its noise, so noise alone can reach a length of 1 in one, and
         of sqrt(k) in k of them together. ``complete`` asks for the axes that they miss too.
         """
-        overlap = self.shadows[~np.isin(self.aliased, columns)] @ lost.T
+        overlap = self.shadows[(self.aliased[:, None] != columns).all(axis=1)] @ lost.T
         overlap = overlap[row_squares(overlap) > 1]
         _, lengths, axes = np.linalg.svd(overlap, full_matrices=complete)
         return axes, int(np.count_nonzero(lengths > math.sqrt(len(overlap))))
@@ -180,14 +180,14 @@ class Solution:
         shadows_start, inverse_start = len(effects), len(effects) + len(shadows)
         axes = None if axes is None else axes.copy()
         # From the last row up, so that the others keep their places.
-        for row in sorted(set(self.position[columns].tolist()) - {-1}, reverse=True):
+        for row in reversed((kept[:, None] == columns).nonzero()[0].tolist()):
             mirror = _mirror_onto_last_axis(inverse[row])
             if axes is not None:
                 axes[: len(kept)] -= mirror[:, None] * mirror.dot(axes[: len(kept)])
             kept = np.concatenate((kept[:row], kept[row + 1 :]))
             # All of these are coordinates, so one update reflects them.
             rows = np.concatenate((effects, shadows, inverse[:row], inverse[row + 1 :]))
-            rows = blas.dger(-1.0, mirror, rows.dot(mirror), a=rows.T, overwrite_a=True).T
+            rows = minus_outer(rows, rows.dot(mirror), mirror)
             lost, rows = rows[: len(gram), -1:], rows[:, :-1]
             effects, shadows = rows[:shadows_start], rows[shadows_start:inverse_start]
             inverse = rows[inverse_start:]
