@@ -10,7 +10,9 @@ from .._data.design import coding_for
 from .._data.sample import Sample
 from .._linalg.vectors import TriangleVectors
 from .._search.adjusted import Adjustment, CannotAdjustError, Obstacle
+from .._search.elimination import is_well_conditioned, suits_stack
 from .._search.work import adjustment_seconds
+from .._stats.solution import Solution
 from .checks import check_number
 from .linear import solve
 from .moments import Moments, moments_of, recoded, restricted
@@ -44,16 +46,24 @@ def summary_tests(
     """Return the adjusted p-values that a summary shows, or why it shows none."""
     if isinstance(adjusted, str) and adjusted != "auto":
         raise ValueError(f'adjusted must be True, False or "auto"; got {adjusted!r}.')
-    terms, path = selection.terms, selection.path
     if selection.model is None and adjusted != "auto" and adjusted:
         raise ValueError(selection.describe_lack("adjusted=True"))
-    if not adjusted or not path.chosen or selection.model is None:
+    if not adjusted or not selection.path.chosen or selection.model is None:
         return None
-    reads_rows = selection.moments is None and sample is not None
-    seconds = adjustment_seconds(terms.columns, selection.rule, path, reads_rows=reads_rows)
-    if adjusted == "auto" and seconds > _SUMMARY_SECONDS:
+    if adjusted == "auto" and _seconds(selection, sample) > _SUMMARY_SECONDS:
         return _lasting_obstacle(selection) or Obstacle.TOO_SLOW
     return adjusted_table(selection, sample, None)
+
+
+def _seconds(selection: Selection, sample: Sample | None) -> float:
+    terms, rule, moments = selection.terms.columns, selection.rule, selection.moments
+    is_stacked = False
+    if moments is not None and suits_stack(terms, rule):
+        is_stacked = is_well_conditioned(Solution.of_all_columns(_vectors(selection, moments)))
+    reads_rows = moments is None and sample is not None
+    return adjustment_seconds(
+        terms, rule, selection.path, reads_rows=reads_rows, is_stacked=is_stacked
+    )
 
 
 def _lasting_obstacle(selection: Selection) -> Obstacle | None:
@@ -75,9 +85,13 @@ def _obstacle_of_size(selection: Selection) -> Obstacle | None:
 
 def adjustment_of(selection: Selection, sample: Sample | None = None) -> Adjustment:
     terms, path = selection.terms, selection.path
-    moments = selection.moments or _moments_again(selection, sample)
-    vectors = TriangleVectors(recoded(moments, terms.coding), path.baseline.intercept)
+    vectors = _vectors(selection, selection.moments or _moments_again(selection, sample))
     return Adjustment.of(vectors, terms.columns, path.baseline, selection.rule, path.chosen)
+
+
+def _vectors(selection: Selection, moments: Moments) -> TriangleVectors:
+    triangle = recoded(moments, selection.terms.coding)
+    return TriangleVectors(triangle, selection.path.baseline.intercept)
 
 
 def _moments_again(selection: Selection, sample: Sample | None) -> Moments:

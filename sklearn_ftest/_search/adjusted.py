@@ -25,12 +25,11 @@ from .._linalg.tails import log_ratio_tail, t_quantile
 from .._linalg.vectors import TriangleVectors
 from .._stats.baseline import Baseline
 from .._stats.solution import Solution
+from .reruns import rerun
 from .rule import Rule
 from .space import Space
-from .state import State
 from .stepwise import Stepwise
 from .targets import Shifted
-from .walk import Ending, walk
 
 # The angles tried first. Each change between two is then narrowed _SPLITS ** _ROUNDS times.
 _GRID = 256
@@ -52,6 +51,8 @@ _SMALLEST_ERROR_SHARE = 1e-11
 _MEMORY = 2**28
 # Terms tested together share the models near the observed path, but each adds to a model's cost.
 _BATCH_TERMS = 10
+# Backward searches share few, and an interval's come back only to models that are still kept.
+_BACKWARD_BATCH_TERMS = 2
 
 
 class Obstacle(StrEnum):
@@ -160,29 +161,11 @@ class Adjustment:
         shifts = radius * np.sin(angles) - excess
         extra_rss = (radius * np.cos(angles)) ** 2 - self.residual**2
         owners = np.repeat(tested, angles.shape[1])
-        targets = Shifted(1 + owners, shifts.ravel(), extra_rss.ravel())
-        watched, kept = self.chosen[owners], np.ones(len(owners), dtype=bool)
-        forks, latest_event = np.repeat(starts, angles.shape[1]), np.full(len(owners) + 1, -1)
-        neighbours_event = latest_event[1:]
-        frontier = self._frontier(starts, is_tried)
-        for number, event in enumerate(walk(self.stepwise, targets, frontier, watched)):
-            places = event.places
-            if isinstance(event, Ending):
-                is_member = np.zeros(len(self.stepwise.space.terms), dtype=bool)
-                is_member[list(event.members)] = True
-                kept[places] = is_member[watched[places]]
-            else:
-                latest_event[places] = number
-                forks[places[neighbours_event[places] == number]] = event.after.members
+        n_responses = len(self.stepwise.space.responses)
+        targets = Shifted.of(n_responses, 1 + owners, shifts.ravel(), extra_rss.ravel())
+        starts = np.repeat(starts, angles.shape[1])
+        kept, forks = rerun(self.stepwise, targets, self.chosen[owners], starts, is_tried.ravel())
         return kept.reshape(angles.shape), forks.reshape(angles.shape)
-
-    def _frontier(self, starts: Array, is_tried: Array) -> list[tuple[State, Array]]:
-        space, direction = self.stepwise.space, self.stepwise.rule.direction
-        frontier = []
-        for members in dict.fromkeys(starts[is_tried.any(axis=1)]):
-            places = np.flatnonzero(is_tried & (starts == members)[:, None])
-            frontier.append((space.state(members, direction), places))
-        return frontier
 
     def _survey(self, tested: Array, nulls: Array) -> tuple[Array, Array, Array]:
         """Return a grid of angles for each hypothesis, and what `keeps` finds on it."""
@@ -292,10 +275,12 @@ class Adjustment:
         """Return ``coef_full p lower upper`` for each chosen term, NaN where undefined."""
         table = np.full((len(self.chosen), 4), np.nan)
         table[:, 0] = self.effect * self.coef_scale
-        # A backward search passes through very many models, and only intervals come back to them.
-        memory = 0 if confidence is None and self.stepwise.rule.direction == "backward" else _MEMORY
-        for first in progress(range(0, len(self.chosen), _BATCH_TERMS)):
-            batch = slice(first, first + _BATCH_TERMS)
+        size, memory = _BATCH_TERMS, _MEMORY
+        if self.stepwise.rule.direction == "backward":
+            # It passes through very many models, and only intervals come back to them.
+            size, memory = _BACKWARD_BATCH_TERMS, 0 if confidence is None else _MEMORY
+        for first in progress(range(0, len(self.chosen), size)):
+            batch = slice(first, first + size)
             part, figures = self._only(batch, memory), table[batch]
             tested = np.flatnonzero(part.df)
             figures[tested, 1] = np.exp(part.log_p(tested, np.zeros(len(tested))))

@@ -151,7 +151,7 @@ class Stepwise:
 
     def removal_peers(self, state: State, df: Array, *, is_crowded: bool = False) -> list[Peers]:
         """Sort the terms that have ``df`` by their test."""
-        threshold = self._removal_threshold(state, is_crowded)
+        threshold = self.removal_threshold(state, is_crowded)
         if is_crowded or self._generated_remove is self.to_remove:
             return peers_by_df(df, state.df_resid, threshold, enters=False)
         plain, generated = self._by_origin(df)
@@ -161,7 +161,7 @@ class Stepwise:
             *peers_by_df(generated, state.df_resid, of_generated, enters=False),
         ]
 
-    def _removal_threshold(self, state: State, is_crowded: bool) -> Threshold:
+    def removal_threshold(self, state: State, is_crowded: bool) -> Threshold:
         threshold = self.test.scaled(self.to_remove, state)
         return Unreachable(threshold) if is_crowded else threshold
 
@@ -191,7 +191,7 @@ class Stepwise:
         if self.space.stacks or self.space.brings:
             peers = self.removal_peers(state, df, is_crowded=is_crowded)
             return Choice(weakest(ratios, peers), ratios, df)
-        threshold = self._removal_threshold(state, is_crowded)
+        threshold = self.removal_threshold(state, is_crowded)
         return Choice(weakest_column(ratios, threshold, state.df_resid), ratios, df)
 
     def _idle(self, state: State, removals: Scores[Solution]) -> set[int]:

@@ -29,45 +29,43 @@ class Observed:
         return observed_rss
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Shifted:
-    """Target ``i`` is the observed one plus ``shifts[i]`` times response ``rows[i]``.
+    """Each target is the observed one plus a multiple of one other response.
 
-    Its error, which no column explains, is also rescaled: that adds ``extra_rss[i]`` to the RSS
-    of every model, and changes no score.
+    ``weights`` has a row for each target and a column for each response. A target's error, which
+    no column explains, is also rescaled: that adds ``extra_rss`` to the RSS of every model, and
+    changes no score.
     """
 
-    rows: Array
-    shifts: Array
+    weights: Array
     extra_rss: Array
 
+    @classmethod
+    def of(cls, n_responses: int, responses: Array, shifts: Array, extra_rss: Array) -> "Shifted":
+        weights = np.zeros((len(shifts), n_responses))
+        weights[:, 0], weights[np.arange(len(shifts)), responses] = 1.0, shifts
+        return cls(weights, extra_rss)
+
     def __len__(self) -> int:
-        return len(self.rows)
+        return len(self.weights)
 
     def take(self, places: Array) -> "Shifted":
-        return Shifted(self.rows[places], self.shifts[places], self.extra_rss[places])
+        return Shifted(self.weights.take(places, axis=0), self.extra_rss[places])
 
     def sums_of_squares(self, scores: Array, terms: IndexSets) -> Array:
-        if terms.are_columns:
-            # Most models have few targets, so it is the terms that lie together in memory.
-            shifted = scores.take(self.rows, axis=0)
-            shifted *= self.shifts[:, None]
-            shifted += scores[0]
-            return np.square(shifted, out=shifted).T
+        weights = self.weights
+        if terms.are_columns or len(weights) <= 2 * len(scores):
+            shifted = weights.dot(scores)
+            return terms.sum(np.square(shifted, shifted)).T
         # Expanding |s + b t|^2 in powers of b costs time by the term, not by the column.
-        first = self.rows.min()
-        observed, others = scores[0], scores[first : self.rows.max() + 1]
-        places = self.rows - first
-        sums = terms.sum(others * others).T.take(places, axis=1)
-        sums *= self.shifts
-        sums += terms.sum(others * (2 * observed)).T.take(places, axis=1)
-        sums *= self.shifts
-        sums += terms.sum(observed * observed)[:, None]
+        by_square, by_shift = terms.sum(scores * scores), terms.sum(scores[1:] * (2 * scores[0]))
+        sums = by_square.T.dot(np.square(weights).T)
+        sums += by_shift.T.dot(weights[:, 1:].T)
         return np.maximum(sums, 0.0, out=sums)
 
     def rss(self, observed_rss: float, residual_gram: Array) -> Array:
-        products, squares = residual_gram[0][self.rows], residual_gram.diagonal()[self.rows]
-        rss = observed_rss + self.extra_rss + self.shifts * (2 * products + self.shifts * squares)
+        rss = np.vecdot(self.weights.dot(residual_gram), self.weights) + self.extra_rss
         return np.maximum(rss, EPS * observed_rss)
 
 

@@ -132,7 +132,10 @@ def test_a_default_summary_leaves_slow_adjusted_tests_to_be_asked_for():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(300, 110))).add_prefix("x")
     y = 1e3 * X.iloc[:, :6].sum(axis=1) + rng.normal(size=300)
-    slow = FTestForwardSelector(direction="backward", max_features=6).fit(X, y)
+    backward = FTestForwardSelector(direction="backward", max_features=6)
+    assert "p_adjusted" in str(backward.fit(X, y).summary())
+    # An aliased column keeps the searches from running as stacks.
+    slow = backward.fit(X.assign(total=X["x20"] + X["x21"]), y)
     assert "call adjusted_table()" in str(slow.summary())
     assert "adjusted_table()" in str(slow.summary(language="ja"))
     assert "p_adjusted" in str(slow.summary(adjusted=True))
