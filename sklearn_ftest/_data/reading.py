@@ -127,6 +127,10 @@ def _precisions(frame: nw.DataFrame[Any]) -> Array | None:
     kinds = list(native.dtypes) if hasattr(native, "dtypes") else native.schema.types
     eps = {}
     for kind, name in dict(zip(kinds, frame.columns, strict=True)).items():
+        # Taking even one column from pandas costs a fifth of a small fit.
+        if isinstance(kind, np.dtype) and kind.kind in "fiu":
+            eps[kind] = precision(kind)
+            continue
         column = frame.get_column(name)
         if not (column.dtype.is_float() or column.dtype.is_integer()):
             return None
