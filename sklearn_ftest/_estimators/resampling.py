@@ -24,8 +24,10 @@ from .._model.problem import Problem, searched
 from .._model.selection import Selection, select
 from .._model.settings import Settings
 from .._model.stability import Choose, stability_table
+from .._search.opening import opening
 from .._search.path import states_visited
 from .._search.rule import AutoThreshold
+from .._search.stepwise import Stepwise
 
 
 class Resampling:
@@ -126,7 +128,8 @@ def _stepwise_choice(settings: Settings, sample: Sample, options: Options) -> li
     candidates = searched(sample, planned_coding(sample, options.recipe), settings.direction)
     problem = Problem.of(candidates, options, settings.feature_groups)
     rule = settings.rule(problem.terms, AutoThreshold.of(problem.space))
-    (last,) = deque(states_visited(problem.space, rule), maxlen=1)
+    _, start = opening(Stepwise(problem.space, rule))
+    (last,) = deque(states_visited(problem.space, rule, start), maxlen=1)
     return sorted(last.members)
 
 

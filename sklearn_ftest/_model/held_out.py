@@ -6,9 +6,9 @@ from scipy.linalg import solve_triangular
 from .._data.sample import Sample
 from .._linalg.arrays import Array, row_squares
 from .._linalg.triangle import Triangle
-from .._search.state import State
 from .._stats.least_squares import least_squares
 from .._stats.prediction import mean_squared_error
+from .._stats.solution import Solution
 from .linear import solve
 from .moments import Moments, recoded
 from .options import Options
@@ -53,13 +53,13 @@ class HeldOutRows:
     def __init__(self, training: Problem, held_out: Sample, weights: Array | None = None) -> None:
         self._training, self._held_out, self._weights = training, held_out, weights
 
-    def error(self, state: State) -> float:
+    def error(self, members: frozenset[int], solution: Solution) -> float:
         if not self._held_out.table.n_rows:
             return np.nan
-        positions = sorted(self._training.terms.positions(state.members))
+        positions = sorted(self._training.terms.positions(members))
         # With nothing chosen, the next step gets a column of ones, and so fits the mean.
         options = Options(self._training.space.baseline.intercept or not positions)
-        moments, sample = self._training.moments_of(state.members), self._held_out.select(positions)
+        moments, sample = self._training.moments_of(members), self._held_out.select(positions)
         if self._weights is None:
             coding, fit = solve(moments, options)
             return mean_squared_error(fit, sample.rows(coding, fit.design_means))
@@ -91,11 +91,11 @@ class HeldOutMoments:
         self._centred = centred[:, 1:]
         self._uncentred = triangle.measured_from(np.zeros_like(triangle.origin))[:, 1:]
 
-    def error(self, state: State) -> float:
+    def error(self, members: frozenset[int], solution: Solution) -> float:
         # With nothing chosen, the mean is fitted, as in `HeldOutRows`.
-        is_centred = self._training.space.baseline.intercept or not state.members
+        is_centred = self._training.space.baseline.intercept or not members
         matrix = self._centred if is_centred else self._uncentred
-        columns, slopes = self._slopes(state)
+        columns, slopes = self._slopes(members, solution)
         if self._weights is None:
             residuals = matrix[:, -1] - matrix[:, columns] @ slopes
         else:
@@ -103,17 +103,16 @@ class HeldOutMoments:
             residuals = np.ravel(by_target @ self._weights)
         return float(residuals @ residuals / self._weight_sum)
 
-    def _slopes(self, state: State) -> tuple[Array, Array]:
+    def _slopes(self, members: frozenset[int], solution: Solution) -> tuple[Array, Array]:
         """Return the model's design columns and their coefficients."""
         terms, space = self._training.terms, self._training.space
-        solution = space.solution_of(state)
         if not len(solution.aliased):
             if self._weights is None:
                 return solution.kept, solution.coef[0]
             return solution.kept, (space.vectors.loadings @ solution.coef).T
         # Held-out rows may break the relation, so it matters which of its columns is left out.
         # A regression leaves out the last in the table, and the search the last to enter.
-        columns = np.sort(terms.columns.columns_of(state.members))
+        columns = np.sort(terms.columns.columns_of(members))
         triangle, intercept = self._triangle.select(columns), space.baseline.intercept
         if self._weights is None:
             return columns, least_squares(triangle, intercept, False).coef

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._search.opening import opening
 from .._search.path import can_use_up_df, states_visited
 from .._search.ranking import NO_TERM
 from .._search.rule import USUAL_P_ENTER, AutoThreshold, Rule
 from .._search.space import Space
 from .._search.state import State
+from .._search.steps import Step
 from .._search.stepwise import Stepwise
 from .._search.targets import OBSERVED
 from .held_out import HeldOut
@@ -65,11 +67,12 @@ class Fold:
         A search that could run away is followed only until it clearly overfits.
         """
         may_run_away = rule.direction != "backward" and can_use_up_df(self._space)
-        states = states_visited(self._space, rule)
+        steps, start = ([], None) if may_run_away else opening(Stepwise(self._space, rule))
+        states = states_visited(self._space, rule, start)
         state = next(states)
-        lowest = self._error(state) if may_run_away else math.inf
-        trials: list[Trial] = []
         waiting, steps_worse = deque(Stepwise(self._space, each) for each in shorter), 0
+        trials = self._ending_early(steps, state, waiting) if steps and waiting else []
+        lowest = self._error(state) if may_run_away else math.inf
         for after in states:
             while waiting and waiting[0].choose(state, OBSERVED) == NO_TERM:
                 waiting.popleft()
@@ -84,9 +87,26 @@ class Fold:
         last = Trial(state.members, self._error(state), is_cut_short=steps_worse == _PATIENCE)
         return trials + [last] * (len(waiting) + 1)
 
+    def _ending_early(
+        self, steps: list[Step], last: State, waiting: deque[Stepwise]
+    ) -> list[Trial]:
+        """Take from ``waiting`` the searches that stop within an opening, and score them."""
+        solution, trials = self._space.solution_of(last), []
+        for step in steps:
+            trial = None
+            while waiting and step.ss <= step.rss * waiting[0].to_enter.critical(1, step.df_resid):
+                waiting.popleft()
+                if trial is None:
+                    model = solution.leading(step.rank - 1)
+                    members = frozenset(model.kept.tolist())
+                    trial = Trial(members, self._held_out.error(members, model), is_cut_short=False)
+                trials.append(trial)
+        return trials
+
     def _error(self, state: State) -> float:
         if state.members not in self._errors:
-            self._errors[state.members] = self._held_out.error(state)
+            solution = self._space.solution_of(state)
+            self._errors[state.members] = self._held_out.error(state.members, solution)
         return self._errors[state.members]
 
 
@@ -103,4 +123,5 @@ def best_threshold(thresholds: list[float], trials: list[list[Trial]]) -> int:
     finished = [i for i, row in enumerate(trials) if not any(t.is_cut_short for t in row)]
     if not finished:
         return int(np.argmin(thresholds))
-    return min(finished, key=lambda i: np.nanmean([trial.error for trial in trials[i]]))
+    means = np.nanmean([[trial.error for trial in trials[i]] for i in finished], axis=1)
+    return finished[int(means.argmin())]

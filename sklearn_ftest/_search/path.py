@@ -112,14 +112,14 @@ def search(
     return Path(space.baseline, steps, chosen, stop, excluded, is_overfitted, is_routine=is_routine)
 
 
-def states_visited(space: Space, rule: Rule) -> Iterator[State]:
-    """Yield each model on the path, from the starting model to the chosen one.
+def states_visited(space: Space, rule: Rule, start: State | None = None) -> Iterator[State]:
+    """Yield each model on the path, from ``start`` or else the rule's, to the chosen one.
 
     `Space.solution_of` gives a state's coefficients. A space with ``memory`` builds each state
     once, however many rules pass through it.
     """
     stepwise = Stepwise(space, rule)
-    start = stepwise.start()
+    start = start or stepwise.start()
     _check_df(space, start)
     yield start
     for event in walk(stepwise, OBSERVED, [(start, _ONLY_TARGET)]):

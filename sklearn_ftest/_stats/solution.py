@@ -115,6 +115,13 @@ class Solution:
         signs = np.sign(kept.triangle.diagonal()) * np.sign(self.inverse.diagonal())
         return kept.coordinates(vectors) * signs
 
+    def leading(self, rank: int) -> "Solution":
+        """Return the model of the first columns to have entered, if none has left or is aliased."""
+        effects, lost = self.effects[:, :rank], self.effects[:, rank:]
+        inverse, gram = self.inverse[:rank, :rank], self.residual_gram + lost @ lost.T
+        shadows = self.shadows[:, :rank]
+        return Solution(self.vectors, self.kept[:rank], inverse, effects, gram, NO_COLUMNS, shadows)
+
     def keeping_sum(self, columns: Array) -> "Solution":
         """Return the solution whose tests leave the sum of these columns in the smaller model.
 

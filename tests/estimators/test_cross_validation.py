@@ -79,6 +79,15 @@ def test_a_column_that_is_aliased_only_in_training(options):
     assert_equals_grid_search(X, y, 2, **options)
 
 
+@pytest.mark.parametrize("cv", [3, ms.ShuffleSplit(7, random_state=0)], ids=["moments", "rows"])
+@pytest.mark.parametrize("options", [{}, {"direction": "both"}, {"fit_intercept": False}], ids=str)
+@pytest.mark.parametrize("signal", [0, 0.3])
+def test_thresholds_that_stop_within_the_opening(signal, options, cv):
+    X, y = numeric(4, 90, 12, signal)
+    tuned = assert_equals_grid_search(X, y - y.mean(), cv, **options)
+    assert len(np.unique(tuned.mse_path_.mean(axis=1))) > 1
+
+
 def test_a_fold_that_lacks_the_reference_level():
     X, y = mixed(5)
     X["batch"] = np.where(np.arange(150) < 50, ["q", "r"] * 75, ["p", "q", "r"] * 50)
