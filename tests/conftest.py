@@ -1,6 +1,7 @@
 import matplotlib
 import pytest
 
+from sklearn_ftest._linalg import row_vectors
 from sklearn_ftest._model import problem
 
 matplotlib.use("Agg")
@@ -12,5 +13,6 @@ def go_wide(monkeypatch):
 
     def switch():
         monkeypatch.setattr(problem, "wants_moments", lambda _, __, way: way == "backward")
+        monkeypatch.setattr(row_vectors, "_CACHED_CELLS", 0)
 
     return switch

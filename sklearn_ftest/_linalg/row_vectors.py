@@ -13,6 +13,11 @@ from .rounding import storage_error
 from .threads import blocks, map_spans
 from .vectors import Vectors
 
+# Once a pass has fetched the rows, this many more products with them cost little.
+_LOOKAHEAD = 30
+# So few cells stay in the cache, where a pass costs less than looking ahead does.
+_CACHED_CELLS = 2**18
+
 
 class RowVectors(Vectors):
     """The rows themselves, centred on the fly, so that p x p is never formed."""
@@ -23,7 +28,9 @@ class RowVectors(Vectors):
         self.dense = np.asarray(design.dense)
         self.root = np.ones(design.n_rows) if rows.root_weights is None else rows.root_weights
         self.weights = weights = self.root**2
-        self.lookahead = 30 if design.sparse is None else 0
+        self.lookahead = (
+            _LOOKAHEAD if design.sparse is None and self.dense.size > _CACHED_CELLS else 0
+        )
         with np.errstate(invalid="ignore", over="ignore"):
             origin = rows.provisional_means() * intercept
             self.origin = origin[: design.n_dense]
