@@ -152,7 +152,7 @@ def read_sample(
     if (
         missing != "raise"
         or is_uneven
-        or np.isnan(target).any()
+        or np.count_nonzero(np.isnan(target))
         or any(c.codes.min(initial=0) < 0 for c in table.coded.values())
     ):
         sample = _rows_that_count(sample, others, missing, is_chunk)

@@ -35,13 +35,14 @@ def warn_of_degeneracy(fit: LinearFit) -> None:
 
 
 def warn_of_robust_gaps(n_exact: int, fit: LinearFit, coding: Coding) -> None:
-    names, undefined = coding.column_names(), np.isnan(fit.stderr[fit.solution.kept])
+    undefined = np.isnan(fit.stderr[fit.solution.kept])
     if n_exact:
         cause = f"{n_exact} row(s) have leverage 1, as the only row of a level does"
     elif undefined.any():
         cause = "Some rows have no residual, as in a group whose target does not vary"
     else:
         return
+    names = coding.column_names()
     lost = quoted(names[j] for j in fit.solution.kept[undefined])
     warn(
         f"{cause}, so their error variance cannot be estimated. Robust errors that depend on them "

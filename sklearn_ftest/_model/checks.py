@@ -8,7 +8,7 @@ import numpy as np
 
 
 def check_choice(value: Any, name: str, choices: Collection[Any]) -> None:
-    if not isinstance(value, str | bool | np.bool_) or value not in choices:
+    if not isinstance(value, (str, bool, np.bool_)) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
 
 

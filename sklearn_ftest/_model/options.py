@@ -82,5 +82,5 @@ class Options:
 def from_parameters(kind: type[T], estimator: object) -> T:
     """Fill in a dataclass from those of an estimator's parameters that it has fields for."""
     parameters = vars(estimator)
-    names = kind.__dataclass_fields__.keys() & parameters.keys()  # type: ignore[attr-defined]
-    return kind(**{name: parameters[name] for name in names})
+    names = kind.__dataclass_fields__  # type: ignore[attr-defined]
+    return kind(**{name: parameters[name] for name in names if name in parameters})

@@ -13,7 +13,6 @@ from .._linalg.vectors import Vectors
 
 # A figure of one model, or of each model on a path.
 Values = TypeVar("Values", float, Array)
-Ranks = TypeVar("Ranks", int, Array)
 
 
 @dataclass(frozen=True)
@@ -49,10 +48,9 @@ class Baseline:
     def n_coefficients(self, rank: int | Array) -> int | Array:
         return rank + 1 if self.intercept else rank
 
-    def df_resid(self, rank: Ranks) -> Ranks:
+    def df_resid(self, rank: int) -> int:
         """Return the residual df, which fractional frequency weights make fractional."""
-        df = self.n - self.n_coefficients(rank)
-        return cast(Ranks, np.maximum(df, 0) if isinstance(df, np.ndarray) else max(df, 0))
+        return cast(int, max(self.n - self.intercept - rank, 0))
 
     def spare_df(self, rank: int) -> float:
         """Return the residual df beyond those that further targets need. A test needs some."""
