@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, TypeVar, cast
 
-from ..sample import Sample
+from ..sample import Sample, read_sample
 from ..schema import Schema
 
 T = TypeVar("T")
@@ -48,6 +49,18 @@ class Source(ABC):
     @property
     def can_reread(self) -> bool:
         return True
+
+    def block_reader(self, **named: Any) -> Callable[..., Sample]:
+        """Return `read_sample` for one block of these rows. ``named`` are its other arguments."""
+        return partial(
+            read_sample,
+            **named,
+            missing=self.missing,
+            like=self.like,
+            is_chunk=True,
+            formula=self.formula,
+            kind=self.target,
+        )
 
     def require_rereading(self, feature: str, otherwise: str = "") -> None:
         if not self.can_reread:

@@ -13,7 +13,7 @@ import pandas as pd
 from ..._linalg.threads import serial_blas
 from ..named import names_among
 from ..outcomes import index_of
-from ..sample import Sample, check_target_given, read_sample
+from ..sample import Sample, check_target_given
 from .base import Source, T
 from .pairing import Labels, Pairing, is_dask
 
@@ -68,15 +68,7 @@ class DaskSource(Source):
         named = {key: data for key, data in given.items() if data is None or names_among(data)}
         separate = {key: data for key, data in given.items() if key not in named}
         pairings = [Pairing.of(X, data, subject) for subject, data in separate.items()]
-        read = partial(
-            read_sample,
-            **named,
-            missing=self.missing,
-            like=self.like,
-            is_chunk=True,
-            formula=self.formula,
-            kind=self.target,
-        )
+        read = self.block_reader(**named)
         visit = partial(_visit, function, read, pairings)
         columns = [X, *separate.values()]
         pieces = [_pieces(data) for data in columns]

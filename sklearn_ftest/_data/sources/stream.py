@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._linalg.threads import serial_blas
 from ..named import names_among
-from ..sample import Sample, check_target_given, read_sample
+from ..sample import Sample, check_target_given
 from ..schema import Schema
 from .base import Source, T
 from .batches import Batches, PolarsBatches
@@ -75,15 +75,7 @@ class StreamSource(Source):
                     f"With a lazy table or a stream, {parameter} must be the name of one of its "
                     f'columns, as in {parameter}="name". Add the values to it, or collect it.'
                 )
-        return partial(
-            read_sample,
-            **given,
-            missing=self.missing,
-            like=self.like,
-            is_chunk=True,
-            formula=self.formula,
-            kind=self.target,
-        )
+        return self.block_reader(**given)
 
     def _needed(self, schema: Schema | None) -> Collection[str] | None:
         """Name the columns that must be read, unless all must."""
