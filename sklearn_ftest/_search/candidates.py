@@ -11,7 +11,9 @@ import numpy as np
 from .._linalg.arrays import NO_COLUMNS, Array, row_squares
 from .._linalg.basis import Basis
 from .._linalg.index_sets import IndexSets
+from .._linalg.rounding import PERFECT_SHARE
 from .._linalg.threads import blocks
+from .._linalg.vectors import Vectors
 from .families import Brought, Families
 from .groups import SHRINK_LIMIT, Stack, inverse_triangles, set_scores, whiten
 from .lookahead import Lookahead
@@ -40,7 +42,7 @@ class Candidates:
     grams: list[Array]
     # A square below its floor is mostly rounding error, and is measured again.
     floors: Array
-    # The RSS when the products were last computed outright.
+    # `_least_rss` when the products were last computed outright.
     measured_rss: float
     # Columns known to add nothing to the model and the earlier columns of their term or family.
     redundant: Array
@@ -64,10 +66,13 @@ class Candidates:
         """Complete the candidates, given the squares of the columns' residuals."""
         vectors = basis.vectors
         squares[basis.kept] = np.inf
-        gram, products = residuals.dot(residuals.T), vectors.cross(residuals)
-        floors = _floors(vectors.squares, vectors.noise)
+        gram = residuals.dot(residuals.T)
+        rss = _least_rss(gram, vectors)
+        if rss < _RSS_SHRINK_LIMIT * vectors.total / len(vectors.targets):
+            residuals = _straightened(residuals, basis)
+        products, floors = vectors.cross(residuals), _floors(vectors.squares, vectors.noise)
         candidates = cls(
-            basis, residuals, gram, squares, products, grams, floors, gram[0, 0], NO_COLUMNS, None
+            basis, residuals, gram, squares, products, grams, floors, rss, NO_COLUMNS, None
         )
         candidates.remeasure()
         return candidates
@@ -85,9 +90,11 @@ class Candidates:
         if self.lookahead is not None and len(axes) == 1:
             lookahead = self.lookahead.after_entry(basis)
         needs_pass = vectors.lookahead > 0 and lookahead is None
-        if needs_pass or gram[0, 0] < _RSS_SHRINK_LIMIT * measured_rss:
+        rss, floors = _least_rss(gram, vectors), self.floors
+        if needs_pass or rss <= _RSS_SHRINK_LIMIT * measured_rss:
+            residuals, floors = _straightened(residuals, basis), self._floors_for_new_products(rss)
             both, lookahead = self._fetch(basis, np.concatenate((axes, residuals)))
-            explained, products, measured_rss = both[: len(axes)], both[len(axes) :], gram[0, 0]
+            explained, products, measured_rss = both[: len(axes)], both[len(axes) :], rss
         else:
             explained = vectors.cross(axes) if lookahead is None else lookahead.since[-1][None]
             products = self.products - effects.dot(explained)
@@ -107,7 +114,7 @@ class Candidates:
             squares,
             products,
             grams,
-            self.floors,
+            floors,
             measured_rss,
             self.redundant,
             lookahead,
@@ -125,16 +132,27 @@ class Candidates:
         squares = self.squares + np.square(regained).sum(axis=0)
         # What lay within the noise of the larger model must be measured again.
         squares[self.squares == np.inf] = 0.0
-        floors = np.maximum(self.floors, SHRINK_LIMIT * squares)
+        gram = residuals.dot(residuals.T)
+        rss = _least_rss(gram, basis.vectors)
+        floors = np.maximum(self._floors_for_new_products(rss), SHRINK_LIMIT * squares)
         squares[basis.kept] = np.inf
         pairs = zip(self.grams, stacks, strict=True)
         grams = [gram + stack.grams_of_rows(regained.T) for gram, stack in pairs]
-        gram = residuals.dot(residuals.T)
         candidates = Candidates(
-            basis, residuals, gram, squares, products, grams, floors, gram[0, 0], NO_COLUMNS, None
+            basis, residuals, gram, squares, products, grams, floors, rss, NO_COLUMNS, None
         )
         candidates.remeasure()
         return candidates
+
+    def _floors_for_new_products(self, least_rss: float) -> Array:
+        """Have columns that nearly vanished measured again, if their products will not do.
+
+        Where several targets leave little in one direction, rounding in the others swamps it.
+        """
+        vectors = self.basis.vectors
+        if len(vectors.targets) > 1 and least_rss < SHRINK_LIMIT:
+            return _floors(vectors.squares, vectors.noise)
+        return self.floors
 
     def _fetch(self, basis: Basis, wanted: Array) -> tuple[Array, Lookahead | None]:
         if not basis.vectors.lookahead:
@@ -241,6 +259,23 @@ class Candidates:
         self.redundant = np.append(self.redundant, columns[split:][(is_used & ~is_kept)[split:]])
         own_pivots = larger.inverse.diagonal()[rank + is_kept[:split].sum() :]
         return joint, is_kept, -2 * float(np.log(np.abs(own_pivots)).sum())
+
+
+def _least_rss(gram: Array, vectors: Vectors) -> float:
+    """Return the observed target's RSS or, of several, the least that any direction leaves."""
+    if len(vectors.targets) == 1:
+        return gram.item(0, 0)
+    least = float(np.linalg.eigvalsh(gram)[0])
+    # Any lower, it is rounding error, and a further fall would not show.
+    return least if least > PERFECT_SHARE else 0.0
+
+
+def _straightened(residuals: Array, basis: Basis) -> Array:
+    """Take out what rounding left of the model in residuals that were once much longer.
+
+    In a product with a whole column, it would swamp the little that a near twin has of its own.
+    """
+    return basis.project(residuals)[1]
 
 
 def _floors(squares: Array, noise: Array) -> Array:

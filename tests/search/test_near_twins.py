@@ -1,4 +1,4 @@
-"""Two columns that differ by 1e-8, in a fit so close that only exact refits can judge it."""
+"""Columns that differ by 1e-7 or less, in fits so close that only careful refits can judge them."""
 
 from functools import cache
 from pathlib import Path
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from oracles.brute_force import partial_f, refitter, term_blocks
 from sklearn_ftest import FTestForwardSelector
 
 TABLE = Path(__file__).parents[1] / "tables" / "near_twins.csv"
@@ -56,3 +57,41 @@ def test_a_twin_of_a_grouped_column_keeps_its_f():
                 assert name != "x0"
             model += new
     np.testing.assert_allclose(steps["f"], expected, rtol=1e-4)
+
+
+def twins(seed):
+    """Column 5 is nearly column 0, and the last real entry takes the RSS down a long way."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(100, 6)) + 10 * rng.normal(size=(100, 1))
+    X[:, 5] = X[:, 0] + 1e-7 * rng.normal(size=100)
+    return X, X[:, :4] @ [300, 200, 100, 10] + 1e-5 * rng.normal(size=100), rng
+
+
+@pytest.mark.parametrize("targets", ["one", "second", "combination"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"max_features": 4},
+        {"include": [0, 1, 2, 3], "max_features": 4},
+        {"direction": "both", "start": [0, 1, 2, 3, 4], "p_enter": 1e-6, "p_remove": 1e-6},
+    ],
+    ids=["entries", "start", "removal"],
+)
+@pytest.mark.parametrize("is_wide", [False, True])
+def test_a_twin_keeps_its_f_after_a_steep_fall_in_the_rss(is_wide, options, targets, go_wide):
+    if is_wide:
+        go_wide()
+    for seed in range(12):
+        X, y, rng = twins(seed)
+        other = y.std() * rng.normal(size=len(y))
+        Y = {"one": y, "second": np.c_[other, y], "combination": np.c_[other, other + y]}[targets]
+        selector = FTestForwardSelector(**options).fit(X, Y)
+        assert sorted(selector.order_ % 5) == [0, 1, 2, 3]
+        kept = 0 if selector.support_[0] else 5
+        # The difference of twins is exact, and spans the same with the one that is kept.
+        blocks = term_blocks(np.c_[X[:, [kept, 1, 2, 3]], X[:, 5] - X[:, 0]])
+        model = frozenset(["x0", "x1", "x2", "x3"])
+        refit = refitter(blocks, y if targets == "one" else np.c_[other, y])
+        _, expected, _ = partial_f(refit, model, model | {"x4"})
+        found = selector.excluded_table().loc[f"x{5 - kept}", "f"]
+        assert found == pytest.approx(expected, rel=1e-3, abs=1e-4)
