@@ -71,4 +71,7 @@ def singles(size: int) -> IndexSets:
     """Return the sets of one index each. Fits of one width share them, with their properties."""
     bounds = np.arange(size + 1)
     bounds.flags.writeable = False
-    return IndexSets(bounds[:-1], bounds)
+    sets = IndexSets(bounds[:-1], bounds)
+    # Filled in now, so that no later fit changes what an earlier one pickles.
+    _ = sets.widest, sets.groups, sets.are_columns
+    return sets

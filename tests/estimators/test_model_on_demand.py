@@ -3,6 +3,7 @@
 import pickle
 import warnings
 
+import joblib
 import mpmath
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from sklearn.exceptions import NotFittedError
 
-from sklearn_ftest import FTestForwardSelector
+from sklearn_ftest import FTestForwardSelector, FTestLinearRegression
 from sklearn_ftest._model import chosen
 from tests.datasets import mixed, numeric
 
@@ -90,3 +91,21 @@ def test_a_collinear_model_is_still_refined_against_the_rows(direction):
         design = mpmath.matrix(sm.add_constant(X).tolist())
         exact = mpmath.qr_solve(design, mpmath.matrix(y.tolist()))[0]
     assert_allclose(selector.estimator_.coef_, [float(value) for value in exact][1:], rtol=2e-15)
+
+
+def test_a_close_fit_is_still_refined_against_the_rows():
+    a, b, error = np.random.default_rng(0).normal(size=(3, 40))
+    X, y = np.column_stack([a, b]), 2 * a + b + 2e-5 * error
+    with mpmath.workdps(50):
+        design = mpmath.matrix(sm.add_constant(X).tolist())
+        length = mpmath.qr_solve(design, mpmath.matrix(y.tolist()))[1]
+    found = FTestForwardSelector().fit(X, y).estimator_.residual_std_
+    assert_allclose(found, float(length) / 37**0.5, rtol=1e-14)
+
+
+def test_another_fit_of_the_same_width_leaves_a_pickle_unchanged():
+    X, y = numeric(0, 80, 37, signal=2)
+    regression = FTestLinearRegression().fit(X, y)
+    before = joblib.hash(regression)
+    FTestForwardSelector().fit(X, y)
+    assert joblib.hash(regression) == before
