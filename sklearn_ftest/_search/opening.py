@@ -14,7 +14,7 @@ from .._linalg.arrays import NO_COLUMNS, Array, minus_outer, row_squares, triang
 from .._linalg.basis import Basis
 from .._linalg.rounding import PERFECT_SHARE
 from .._linalg.vectors import TriangleVectors
-from .partial_f import CANCELLATION, f_statistic
+from .partial_f import f_statistic
 from .ranking import TIE
 from .rule import can_cycle
 from .state import State
@@ -25,15 +25,18 @@ from .stepwise import Stepwise
 _MOST_COLUMNS = 250
 # Tied ratios have sums of squares within a few TIE of each other, so this lead is no tie.
 _CLEAR_LEAD = 100 * TIE
-# The axes are orthogonal to about EPS times the length of the unit columns that add up to one.
-# This length keeps that well inside the noise by which later columns are aliased.
+# An axis is a sum of multiples of columns. If their lengths add up to L, it is orthogonal to the
+# others to about L * EPS, which must stay well inside the noise by which columns are aliased.
 _MOST_CANCELLING = 100
 # Stands in for the square of a column that has entered, whose products are zero too.
 _TINY = np.array(np.finfo(np.float64).tiny)
 
 
 class _Run(NamedTuple):
-    """``sums`` has every column's sum of squares before each entry, and ``rows`` the triangle."""
+    """For each entry: every column's sum of squares before it, its axis, and its triangle's row.
+
+    ``residuals`` has what is left of each column, and last of the target.
+    """
 
     steps: list[Step]
     sums: Array
@@ -89,12 +92,12 @@ def _enter(stepwise: Stepwise, vectors: TriangleVectors, count: int) -> _Run:
         sums = np.multiply(products / squares, products, all_sums[rank])
         term = int(sums.argmax())
         ss, length, df_resid = sums.item(term), math.sqrt(squares.item(term)), df_resid - 1
-        if rss - ss <= CANCELLATION * rss or rss - ss <= PERFECT_SHARE * vectors.total:
+        if rss - ss <= PERFECT_SHARE * vectors.total:
             break
         if ss <= (rss - ss) * stepwise.to_enter.critical(1, df_resid):
             break
         if length <= vectors.noise.item(term):
-            break
+            break  # `_count_clear` would refuse it, but so small a pivot could overflow first.
         column = columns[term]
         axis = np.divide(column, length, axes[rank])
         minus_outer(left, left.dot(axis, rows[rank]), axis)

@@ -49,7 +49,7 @@ class Baseline:
         return rank + 1 if self.intercept else rank
 
     def df_resid(self, rank: int) -> int:
-        """Return the residual df, which fractional frequency weights make fractional."""
+        """Return the residual df. It is typed as a count, but frequencies may be fractional."""
         return cast(int, max(self.n - self.intercept - rank, 0))
 
     def spare_df(self, rank: int) -> float:
