@@ -36,12 +36,16 @@ def compare(n, p, terms):
     ours = FTestForwardSelector(p_enter=1, max_features=terms)
     fastcan = FastCan(terms, verbose=0)
     pursuit = OrthogonalMatchingPursuit(n_nonzero_coefs=terms)
-    own, *peers = best_times(
-        lambda: ours.fit(X, y), lambda: fastcan.fit(X, y), lambda: pursuit.fit(X, y)
+    own, whole, *peers = best_times(
+        lambda: ours.fit(X, y),
+        lambda: ours.fit(X, y).estimator_,
+        lambda: fastcan.fit(X, y),
+        lambda: pursuit.fit(X, y),
     )
     assert list(ours.order_) == list(fastcan.indices_)
     memory = f"{peak_bytes(lambda: ours.fit(X, y)) / 1e6:.1f} of {X.nbytes / 1e6:,.1f}"
-    row(f"{n:,} x {p:,}", terms, duration(own), *(ratio(peer / own) for peer in peers), memory)
+    ratios = (ratio(peer / own) for peer in peers)
+    row(f"{n:,} x {p:,}", terms, duration(own), *ratios, duration(whole), memory)
 
 
 def sequential():
@@ -53,8 +57,9 @@ def sequential():
 
 
 def main():
-    columns = "Terms", "Ours", "fastcan", "OrthogonalMatchingPursuit", "Extra MB, of X's"
-    heading("Forward selection: each peer's time over ours", "Rows x columns", *columns)
+    columns = "Terms", "Ours", "fastcan", "OrthogonalMatchingPursuit", "With `estimator_`"
+    title = "Forward selection: each peer's time over ours"
+    heading(title, "Rows x columns", *columns, "Extra MB, of X's")
     for shape in SHAPES:
         compare(*shape)
     heading("Selection by refitting", *SIDE_BY_SIDE)

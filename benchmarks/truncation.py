@@ -4,6 +4,7 @@ import numpy as np
 
 from oracles.simulation import HIERARCHY, RULES, draw
 from oracles.truncation import sample_angles
+from sklearn_ftest import FTestForwardSelector
 
 from ._measure import heading, row
 
@@ -14,6 +15,7 @@ def main():
     designs = [(20, 0), (20, 4), (50, 0), (50, 4), (20, 4, 4)] * 3
     cases = [(rule, selector, designs) for rule, selector in RULES.items()]
     cases += [(rule, selector, [(20, 4, 0, True)] * 15) for rule, selector in HIERARCHY.items()]
+    cases += [("backward, 0.10", FTestForwardSelector(direction="backward"), designs)]
     for rule, selector, designs in cases:
         outcomes = []
         for design in designs:

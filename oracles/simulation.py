@@ -12,7 +12,7 @@ from sklearn_ftest import FTestForwardSelector, FTestLinearRegression
 
 N, SIGNAL = 100, 0.4
 RULES = {
-    "both, 0.05/0.10": FTestForwardSelector(direction="both"),
+    "both, 0.05/0.10": FTestForwardSelector(direction="both", p_enter=0.05),
     "forward, F > 2": FTestForwardSelector(f_enter=2),
 }
 SQUARES = {f"x{j}²": [f"x{j}"] for j in range(6)}
