@@ -51,8 +51,8 @@ class BestSubsetSelector(Selector, MomentsEstimator):
         The chosen model. Its p-values are not adjusted for selection.
     moments_ : Moments or None
         The moments of all the candidates, if the search formed them.
-    selection_, model_ : object
-        The records of the search and of the chosen model. Their fields are not public.
+    selection_ : object
+        The record of the search and of the chosen model. Its fields are not public.
     n_features_in_ : int
         The number of input columns.
     feature_names_in_ : ndarray of str

@@ -87,13 +87,14 @@ class FTestForwardSelector(Selector, MomentsEstimator):
         Why the search ended. It names the constraint, if one barred the next step.
     estimator_ : FTestLinearRegression
         The chosen model, fitted on the chosen input columns. Its p-values are not adjusted
-        for selection; see `adjusted_table`. Only for one numeric target.
+        for selection; see `adjusted_table`. Only for one numeric target. It is made when first
+        read, from what `fit` kept, so a selector that only transforms does not pay for it.
     classes_ : ndarray
         The classes, if y holds any.
     moments_ : Moments or None
         The moments of all the candidates, if the search formed them.
-    selection_, model_ : object
-        The records of the search and of the chosen model. Their fields are not public.
+    selection_ : object
+        The record of the search and of the chosen model. Its fields are not public.
     n_features_in_ : int
         The number of input columns.
     feature_names_in_ : ndarray of str
