@@ -11,6 +11,7 @@ from .detail import Detail
 from .document import Column, Number, Section
 from .journal_words import JOURNAL_WORDS
 from .labels import Labels
+from .model_summary import dependence_lines
 
 _DIGITS = 3
 # A row's label, and each model's cell with its stars.
@@ -117,10 +118,7 @@ def _model_notes(model: LinearModel, is_selected: bool, labels: Labels) -> list[
         notes.append(labels(model.weight_type, numbers.count(baseline.n)))
     if model.cov_type != "nonrobust":
         notes.append(_word(labels, "wald", model.cov_type))
-    if model.n_clusters is not None:
-        notes.append(labels("clusters", model.n_clusters, numbers.count(model.fit.df_inference)))
-    if model.max_lag is not None:
-        notes.append(labels("lags", model.max_lag))
+    notes += dependence_lines(model, labels)
     if not baseline.intercept:
         notes.append(labels("uncentred"))
     if is_selected:

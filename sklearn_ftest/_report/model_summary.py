@@ -49,7 +49,7 @@ def data_sections(
     if weight_type:
         lines.append(labels(weight_type, numbers.count(baseline.n)))
     if model is not None and model.cov_type != "nonrobust":
-        lines += _robust_lines(model, labels)
+        lines += [labels("robust", model.cov_type), *dependence_lines(model, labels)]
     if not baseline.intercept:
         lines.append(labels("uncentred"))
     imputed, pooled = _imputed_sections(schema, labels), _pooled_sections(schema, labels)
@@ -57,8 +57,9 @@ def data_sections(
     return [Section(lines=lines), *dropped, *imputed, *pooled]
 
 
-def _robust_lines(model: LinearModel, labels: Labels) -> list[str]:
-    lines = [labels("robust", model.cov_type)]
+def dependence_lines(model: LinearModel, labels: Labels) -> list[str]:
+    """Give the clusters or the lags that the errors allow for, if any."""
+    lines = []
     if model.n_clusters is not None:
         lines.append(labels("clusters", model.n_clusters, numbers.count(model.fit.df_inference)))
     if model.max_lag is not None:

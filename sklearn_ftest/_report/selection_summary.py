@@ -32,14 +32,7 @@ def selection_summary(
 ) -> Summary:
     """Describe a selection, with its adjusted tests or the reason that there are none."""
     model, targets = selection.model, selection.targets
-    about, *losses = data_sections(
-        selection.chosen_moments,
-        selection.path.baseline,
-        selection.weight_type,
-        model,
-        selection.schema,
-        labels,
-    )
+    about, *losses = selection_data_sections(selection, labels)
     lines = _rule_lines(selection, labels) + target_lines(selection, labels) + about.lines
     sections = [Section(lines=lines), *losses]
     if targets.classes is not None:
@@ -57,6 +50,18 @@ def selection_summary(
     title = "selection_title" if targets.classes is None else "classes_title"
     method, target = labels(selection.rule.direction), labels.listing(list(targets.names))
     return Summary(labels(title, method=method, target=target), detail.rounded(sections))
+
+
+def selection_data_sections(selection: Selection, labels: Labels) -> list[Section]:
+    """Describe the rows that a search used."""
+    return data_sections(
+        selection.chosen_moments,
+        selection.path.baseline,
+        selection.weight_type,
+        selection.model,
+        selection.schema,
+        labels,
+    )
 
 
 def _rule_lines(selection: Selection, labels: Labels) -> list[str]:

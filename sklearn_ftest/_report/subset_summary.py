@@ -10,21 +10,15 @@ from .detail import Detail
 from .document import Column, Section
 from .formats import Summary
 from .labels import Labels
-from .model_summary import data_sections, model_sections
+from .model_summary import model_sections
+from .selection_summary import selection_data_sections
 
 
 def subset_summary(
     selection: Selection, quantiles: Quantiles | None, labels: Labels, detail: Detail
 ) -> Summary:
     model = selection.require_model("summary")
-    about, *losses = data_sections(
-        selection.chosen_moments,
-        selection.path.baseline,
-        selection.weight_type,
-        model,
-        selection.schema,
-        labels,
-    )
+    about, *losses = selection_data_sections(selection, labels)
     sections = [
         Section(lines=_rule_lines(selection, labels) + about.lines),
         *losses,
