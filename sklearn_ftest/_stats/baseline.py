@@ -50,7 +50,7 @@ class Baseline:
 
     def df_resid(self, rank: int) -> int:
         """Return the residual df. It is typed as a count, but frequencies may be fractional."""
-        return cast(int, max(self.n - self.intercept - rank, 0))
+        return cast(int, max(self.n - self.n_coefficients(rank), 0))
 
     def spare_df(self, rank: int) -> float:
         """Return the residual df beyond those that further targets need. A test needs some."""

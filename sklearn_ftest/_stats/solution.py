@@ -44,10 +44,8 @@ class Solution:
     inverse_diagonal: Array = field(init=False)
 
     def __post_init__(self) -> None:
-        self.coef, self.inverse_diagonal = (
-            self.effects @ self.inverse.T,
-            row_squares(self.inverse),
-        )
+        self.coef = self.effects @ self.inverse.T
+        self.inverse_diagonal = row_squares(self.inverse)
 
     @classmethod
     def of_basis(cls, basis: Basis, responses: Array, residuals: Array) -> "Solution":
@@ -139,6 +137,10 @@ class Solution:
         rows = self.position[columns]
         return rows[rows >= 0]
 
+    def _is_other_aliased(self, columns: Array) -> Array:
+        """Mark the aliased columns that are not among these, in a fraction of ``isin``'s time."""
+        return np.all(self.aliased[:, None] != columns, axis=1)
+
     def lost_directions(self, rows: Array) -> tuple[Array, Array]:
         """Orthonormalise these rows of the inverse, which no other kept column has a share in."""
         # In reverse, the triangle's zeros come last and stay exact, so that rounding cannot
@@ -152,7 +154,7 @@ class Solution:
         A shadow is in units of its noise, so noise alone can reach a length of 1 in one, and
         of sqrt(k) in k of them together. ``complete`` asks for the axes that they miss too.
         """
-        overlap = self.shadows[(self.aliased[:, None] != columns).all(axis=1)] @ lost.T
+        overlap = self.shadows[self._is_other_aliased(columns)] @ lost.T
         overlap = overlap[row_squares(overlap) > 1]
         _, lengths, axes = np.linalg.svd(overlap, full_matrices=complete)
         return axes, int(np.count_nonzero(lengths > math.sqrt(len(overlap))))
@@ -181,13 +183,13 @@ class Solution:
         """
         kept, gram, aliased, shadows = self.kept, self.residual_gram, self.aliased, self.shadows
         if len(aliased):
-            stays = (aliased[:, None] != columns).all(axis=1)
+            stays = self._is_other_aliased(columns)
             aliased, shadows = aliased[stays], shadows[stays]
         inverse, effects = self.inverse, self.effects
         shadows_start, inverse_start = len(effects), len(effects) + len(shadows)
         axes = None if axes is None else axes.copy()
         # From the last row up, so that the others keep their places.
-        for row in reversed((kept[:, None] == columns).nonzero()[0].tolist()):
+        for row in sorted(self.rows_of(columns).tolist(), reverse=True):
             mirror = _mirror_onto_last_axis(inverse[row])
             if axes is not None:
                 axes[: len(kept)] -= mirror[:, None] * mirror.dot(axes[: len(kept)])
