@@ -1,6 +1,5 @@
 """Runs a selector's search again on parts of a table that is read once."""
 
-from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -24,10 +23,8 @@ from .._model.problem import Problem, searched
 from .._model.selection import Selection, select
 from .._model.settings import Settings
 from .._model.stability import Choose, stability_table
-from .._search.opening import opening
-from .._search.path import states_visited
+from .._search.path import chosen_terms
 from .._search.rule import AutoThreshold
-from .._search.stepwise import Stepwise
 
 
 class Resampling:
@@ -94,9 +91,7 @@ class Resampling:
 
 def search_of(selector: Any, source: Source) -> Search:
     """Return a selector's search, as a function of rows that are already read."""
-    settings = from_parameters(selector.settings_kind, selector)
-    settings.check()
-    settings = replace(settings, verbose=0)
+    settings = _quiet_settings(selector)
     if not hasattr(selector, "p_enters"):
         return partial(_search, settings)
     if isinstance(selector.cv, Iterable):
@@ -113,10 +108,15 @@ def search_of(selector: Any, source: Source) -> Search:
 
 def _chooser(selector: Any, source: Source) -> Choose:
     """Return the search, as a function that gives only the chosen terms."""
-    whole = search_of(selector, source)
-    if isinstance(whole, partial) and whole.func is _search and type(whole.args[0]) is Settings:
-        return partial(_stepwise_choice, *whole.args)
-    return partial(_choice, whole)
+    if selector.settings_kind is Settings and not hasattr(selector, "p_enters"):
+        return partial(_stepwise_choice, _quiet_settings(selector))
+    return partial(_choice, search_of(selector, source))
+
+
+def _quiet_settings(selector: Any) -> Settings:
+    settings = from_parameters(selector.settings_kind, selector)
+    settings.check()
+    return replace(settings, verbose=0)
 
 
 def _choice(whole: Search, sample: Sample, options: Options) -> list[int]:
@@ -128,9 +128,7 @@ def _stepwise_choice(settings: Settings, sample: Sample, options: Options) -> li
     candidates = searched(sample, planned_coding(sample, options.recipe), settings.direction)
     problem = Problem.of(candidates, options, settings.feature_groups)
     rule = settings.rule(problem.terms, AutoThreshold.of(problem.space))
-    _, start = opening(Stepwise(problem.space, rule))
-    (last,) = deque(states_visited(problem.space, rule, start), maxlen=1)
-    return sorted(last.members)
+    return sorted(chosen_terms(problem.space, rule))
 
 
 @serial_blas
