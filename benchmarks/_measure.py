@@ -75,3 +75,12 @@ def heading(title, *columns):
 def versus(label, ours, name, other):
     own, theirs = best_times(ours, other)
     row(label, duration(own), name, duration(theirs), ratio(theirs / own))
+
+
+def call_rows(small, large, seconds):
+    """Time each call on both inputs, and the large one over the first of them."""
+    first = None
+    for label in large:
+        short, long = best_times(small[label], large[label], seconds=seconds)
+        first = first or long
+        row(label, duration(short), duration(long), ratio(long / first))

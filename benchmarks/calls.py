@@ -10,7 +10,7 @@ from sklearn_ftest import FTestForwardSelector as Selector
 from sklearn_ftest import FTestForwardSelectorCV, Moments, plot
 from sklearn_ftest import FTestLinearRegression as Regression
 
-from ._measure import best_times, duration, heading, problem, ratio, row
+from ._measure import call_rows, heading, problem
 
 
 def draw(display, *arguments):
@@ -74,8 +74,4 @@ def main():
     pyplot.switch_backend("Agg")
     small, large = own_calls(300, 12), own_calls(200_000, 60)
     heading("Each call", "Call", "300 x 12", "200,000 x 60", "Over the large `fit`")
-    plain = None
-    for label in large:
-        short, long = best_times(small[label], large[label], seconds=0.6)
-        plain = plain or long
-        row(label, duration(short), duration(long), ratio(long / plain))
+    call_rows(small, large, seconds=0.6)

@@ -8,7 +8,7 @@ from sklearn_ftest import BestSubsetSelector, compare_blocks
 from sklearn_ftest import FTestForwardSelector as Selector
 from sklearn_ftest import FTestLinearRegression as Regression
 
-from ._measure import best_times, duration, heading, problem, ratio, row
+from ._measure import call_rows, heading, problem
 
 FORMULA = "y ~ . + x0*g + x1:x2 + curve(x3)"
 
@@ -49,8 +49,4 @@ def calls(n):
 def main():
     small, large = calls(300), calls(200_000)
     heading("Each feature", "Call", "300 x 17", "200,000 x 17", "Over the large `fit`")
-    plain = None
-    for label in large:
-        short, long = best_times(small[label], large[label], seconds=0.3)
-        plain = plain or long
-        row(label, duration(short), duration(long), ratio(long / plain))
+    call_rows(small, large, seconds=0.3)
