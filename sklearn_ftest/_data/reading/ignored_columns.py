@@ -12,11 +12,13 @@ from ..formula.expansion import names_input
 from ..table.levels import Factor
 from ..table.schema import EMPTY, IDENTIFIER, Schema
 from ..table.table import Table
-from ..table.text_checks import is_identifier
+from ..table.text_checks import has_many_singletons, is_identifier
 from .spreadsheet_checks import row_indexes
 
 # No lazy fit takes more levels, so an identifier need not be followed beyond them.
 _MOST_LEVELS = 10_000
+# Text of more levels is passed over if many are singletons. A chunk shows only some of them.
+_MANY_LEVELS, _MANY_IN_A_CHUNK = 2000, 100
 
 
 class UnsettledError(Exception):
@@ -57,10 +59,12 @@ class Ignoring:
     """Which columns to ignore: the ``known`` ones, or else those that the rows show.
 
     ``of_rows`` says what the rows are: the "whole" table, a "chunk" of one that can be read
-    again, or a chunk in the "survey" that such a chunk asks for.
+    again, or a chunk in the "survey" that such a chunk asks for. ``pools`` says that rare
+    levels will be pooled.
     """
 
     is_selector: bool = False
+    pools: bool = False
     of_rows: str = "whole"
     known: Mapping[int, str] | None = None
 
@@ -71,16 +75,23 @@ class Ignoring:
         evidence = replace(Evidence.of(table, target), settled=indexes)
         if self.of_rows == "survey":
             evidence = replace(evidence, empty=frozenset(), texts={})
-        found = self.reasons(evidence, formula)
+        many = _MANY_IN_A_CHUNK if self.of_rows == "chunk" else _MANY_LEVELS
+        found = self.reasons(evidence, formula, many)
         if found and self.of_rows == "chunk":
             raise UnsettledError
         return table.ignoring(found)
 
-    def reasons(self, evidence: Evidence, formula: str | None) -> dict[int, str]:
+    def reasons(
+        self, evidence: Evidence, formula: str | None, many: int = _MANY_LEVELS
+    ) -> dict[int, str]:
         """A column that is kept, because it is named or is the last one, gets its own error."""
         schema, found = evidence.schema, dict.fromkeys(evidence.empty, EMPTY)
         if self.is_selector:
-            found |= {j: IDENTIFIER for j, text in evidence.texts.items() if is_identifier(text)}
+            found |= {
+                j: IDENTIFIER
+                for j, text in evidence.texts.items()
+                if is_identifier(text) or (not self.pools and has_many_singletons(text, many))
+            }
             found |= evidence.settled
         if formula is not None:
             found = {j: why for j, why in found.items() if not names_input(formula, schema.name(j))}

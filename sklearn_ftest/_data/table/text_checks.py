@@ -33,6 +33,7 @@ def layout_hint(names: list[str]) -> str:
 _HANDFUL = 8
 _MOST_BANDS = 25
 _SAMPLE = 2000
+_SINGLETON_SHARE = 0.05
 _SCALE = {str(point) for point in range(11)}
 _DIGITS = r"(?:\d{1,3}(?:[.,'\u2019\u066c _]\d\d\d?)*[.,'\u2019\u066c _]\d{3}|\d+)"
 _NUMBER = re.compile(rf"[-+\u2212]?(?:{_DIGITS}(?:[.,\u066b]\d*)?|[.,]\d+)(?:e[-+]?\d+)?")
@@ -88,6 +89,15 @@ def _describe_fault(factor: Factor, is_whole: bool) -> str:
 def is_identifier(factor: Factor) -> bool:
     """Recognise names and free text. Numbers and dates in a wrong spelling are neither."""
     return _is_mostly_distinct(factor) and _describe_fault(factor, True).endswith(_DROP_IT)
+
+
+def has_many_singletons(factor: Factor, more_levels_than: int) -> bool:
+    """Recognise titles and case numbers that repeat, but so little that new rows bring new ones."""
+    if len(factor.levels) <= more_levels_than:
+        return False
+    # The share of rows that are alone in their level is the chance of an unseen one (Good-Turing).
+    are_many = factor.counts.count(1) > _SINGLETON_SHARE * sum(factor.counts)
+    return are_many and not _describe_fault(factor, True)
 
 
 def _is_mostly_distinct(factor: Factor) -> bool:

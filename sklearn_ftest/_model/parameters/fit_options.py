@@ -108,7 +108,7 @@ class FitOptions:
         """Open the rows of a fit."""
         reading |= {"missing": self.missing, "formula": self.formula, "target": self.target}
         reading["absorb"] = self.absorbed
-        reading["is_selector"] = self.is_selector
+        reading |= {"is_selector": self.is_selector, "pools": self.min_frequency is not None}
         return open_source(X, self.target_of(y), sample_weight, **reading)
 
 

@@ -112,3 +112,36 @@ def test_values_in_rows_without_a_target_do_not_count(container):
     table = CLEAN.assign(y=CLEAN["y"][::2], b=CLEAN["b"][1::2], g=CLEAN["g"][1::2])
     model = ft.FTestLinearRegression(missing="drop").fit(container(table), "y")
     assert (model.ignored_, model.moments_.n_samples) == ({"g": "empty", "b": "empty"}, 45)
+
+
+def cases(n_singletons, n_repeated):
+    """A case has one row or else three."""
+    case = np.append(np.arange(3 * n_repeated) // 3, n_repeated + np.arange(n_singletons))
+    x, noise = np.random.default_rng(1).normal(size=(2, len(case)))
+    names = ["".join(chr(97 + int(digit)) for digit in f"{i:04}") for i in case]
+    return pd.DataFrame({"case": names, "x": x, "y": x + noise})
+
+
+@pytest.mark.parametrize("container", [lambda table: table, *LAZY])
+def test_a_selector_passes_over_thousands_of_values_of_which_many_occur_once(container):
+    table = cases(400, 1700)
+    model = ft.FTestForwardSelector().fit(container(table), "y")
+    assert model.ignored_ == {"case": "identifier or free text"}
+    clean = ft.FTestForwardSelector().fit(table[["x", "y"]], "y")
+    pd.testing.assert_frame_equal(model.step_table(), clean.step_table())
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        (cases(200, 1900), {}),
+        (cases(400, 1500), {}),
+        (cases(400, 1700).astype({"case": "category"}), {}),
+        (cases(400, 1700), {"min_frequency": 4}),
+        (cases(400, 1700), {"formula": "x + case"}),
+        (dd.from_pandas(cases(150, 150), 2), {}),
+    ],
+)
+def test_other_text_of_many_values_is_a_candidate(table, options):
+    model = ft.FTestForwardSelector(p_enter=1e-9, **options).fit(table, "y")
+    assert (model.ignored_, model.excluded_table().index.tolist()) == ({}, ["case"])
