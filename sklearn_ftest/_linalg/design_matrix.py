@@ -153,6 +153,17 @@ class Design:
         stored = np.append(self.stored, self.n_columns + np.arange(width))
         return replace(self, sparse=matrix, stored=stored, eps=np.append(self.eps, [EPS] * width))
 
+    def with_full_columns_dense(self) -> "Design":
+        """Return a sparse design with its columns that lack zeros dense, so they can be centred."""
+        if self.sparse is None or self.n_dense:
+            return self
+        is_full = np.bincount(self.sparse_rows.indices, minlength=self.n_columns) == self.n_rows
+        if not is_full.any():
+            return self
+        dense = self.sparse_rows[:, is_full].toarray()
+        rest = None if is_full.all() else self.sparse_rows[:, ~is_full]
+        return Design(self.n_rows, dense, rest, storage_order(is_full), self.eps)
+
     def stacked(self) -> "Design":
         """Return the same design with its dense part as one matrix."""
         if not isinstance(self.dense, list):

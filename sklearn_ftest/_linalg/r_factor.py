@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from .arrays import EPS, Array, r_factor_of
+from .arrays import EPS, Array, r_factor_of, row_squares
 from .rounding import ARITHMETIC, CENTRING
+from .structured_qr import nearly_triangular_r_factor
 
 # Computed correlations and their eigenvalues err by this share of the largest eigenvalue.
 _EIGENVALUE_ERROR = 100 * EPS
@@ -85,7 +86,7 @@ class RFactor:
     @property
     def lengths(self) -> Array:
         """The uncentred length of each column of ``[X y]``."""
-        return np.hypot(np.linalg.norm(self.matrix[1:, 1:], axis=0), self.matrix[0, 0] * self.means)
+        return np.hypot(row_squares(self.matrix[1:, 1:].T) ** 0.5, self.matrix[0, 0] * self.means)
 
     @property
     def mean_remainders(self) -> Array:
@@ -95,7 +96,7 @@ class RFactor:
     def model_matrix(self, intercept: bool) -> Array:
         """Return the R factor of ``[X y]``, centred if the model has an intercept."""
         if not intercept:
-            return r_factor_of(self.measured_from(np.zeros_like(self.origin))[:, 1:])
+            return nearly_triangular_r_factor(self.measured_from(np.zeros_like(self.origin))[:, 1:])
         return self.matrix[1:, 1:] if len(self.matrix) > 1 else np.zeros((1, len(self.origin)))
 
     def select(self, columns: Array) -> "RFactor":
@@ -103,7 +104,7 @@ class RFactor:
         if np.array_equal(columns, np.arange(self.n_columns)):
             return self
         picked = np.concatenate([columns, np.arange(self.n_columns, len(self.origin))])
-        matrix = r_factor_of(self.matrix[:, np.concatenate([[0], picked + 1])])
+        matrix = nearly_triangular_r_factor(self.matrix[:, np.concatenate([[0], picked + 1])])
         return RFactor(self.counts, self.origin[picked], matrix, self.eps[picked], self.n_targets)
 
     def combined(self, weights: sparse.csc_array) -> "RFactor":
@@ -124,8 +125,8 @@ class RFactor:
         matrix = old @ slopes
         # A sum errs by a share of its summands. Where they cancel, as for an empty or rare cell
         # of two factors, that error is all or much of what is left.
-        summands = np.linalg.norm(old, axis=0) @ abs(slopes)
-        lengths, noise = np.linalg.norm(matrix[1:], axis=0), ARITHMETIC * summands
+        summands = row_squares(old.T) ** 0.5 @ abs(slopes)
+        lengths, noise = row_squares(matrix[1:].T) ** 0.5, ARITHMETIC * summands
         is_constant = lengths <= noise
         is_zero = is_constant & (abs(matrix[0] + self.matrix[0, 0] * origin) <= noise)
         matrix[1:, is_constant] = matrix[0, is_zero] = origin[is_zero] = 0.0
@@ -138,14 +139,14 @@ class RFactor:
         return RFactor(
             self.counts,
             np.concatenate([self.origin[:start], origin, self.origin[stop:]]),
-            r_factor_of(np.hstack(columns)),
+            nearly_triangular_r_factor(np.hstack(columns)),
             np.concatenate([self.eps[:start], eps, self.eps[stop:]]),
             self.n_targets,
         )
 
     def measured_from(self, origin: Array) -> Array:
         """Return the matrix of the same rows about another origin."""
-        r_factor = self.matrix.copy()
+        r_factor = self.matrix.copy(order="K")
         r_factor[0, 1:] += r_factor[0, 0] * (self.origin - origin)
         return r_factor
 

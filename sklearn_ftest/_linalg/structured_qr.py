@@ -12,6 +12,11 @@ from scipy.linalg import lapack
 from .arrays import QR_BLOCK, Array, r_factor_of
 from .threads import blocks
 
+# With fewer columns, a dense factorisation costs too little to be worth avoiding.
+MANY_COLUMNS = 200
+# A square R factor of a wider matrix would be mostly rows of zeros.
+_MOST_COLUMNS_PER_ROW = 1.1
+
 
 @dataclass(frozen=True)
 class StructuredQR:
@@ -39,12 +44,15 @@ class StructuredQR:
         step_rows = rows[first]
         is_other[step_rows] = False
         other_rows = np.flatnonzero(is_other)
-        r_factor = np.zeros((size, size))
-        r_factor[steps] = matrix[step_rows]
+        # In LAPACK's order, so that a large triangle is copied only once.
+        sources = np.zeros(size, dtype=np.intp)
+        sources[steps] = step_rows
+        r_factor = matrix.T.take(sources, axis=1).T
+        r_factor[np.delete(np.arange(size), steps)] = 0.0
         reflectors = block_reflectors = np.empty((0, size))
         if len(other_rows):
             r_factor, reflectors, block_reflectors, _ = lapack.dtpqrt(
-                0, min(size, QR_BLOCK), r_factor, matrix[other_rows]
+                0, min(size, QR_BLOCK), r_factor, matrix[other_rows], overwrite_a=True
             )
         return cls(r_factor, steps, step_rows, other_rows, reflectors, block_reflectors)
 
@@ -70,6 +78,26 @@ class StructuredQR:
         return top, bottom
 
 
+def nearly_triangular_r_factor(matrix: Array) -> Array:
+    """Return R for columns that were taken from an R factor, and perhaps a few others."""
+    if MANY_COLUMNS <= matrix.shape[1] <= len(matrix) * _MOST_COLUMNS_PER_ROW:
+        return StructuredQR.of(matrix).r_factor
+    return r_factor_of(matrix)
+
+
+def gather_leading(matrix: Array, rows: slice) -> None:
+    """Make a matrix triangular in place, which it is but for the k columns before these rows.
+
+    From the bottom up, the first k rows gather all that those columns have in these rows.
+    """
+    k = rows.start
+    for block in reversed(list(blocks(rows, max(k, 2 * QR_BLOCK)))):
+        both, later = np.ix_(*[np.r_[:k, block]] * 2), matrix[:, block.stop :].T
+        rotation, matrix[both] = np.linalg.qr(matrix[both])
+        rotated = np.hstack([later[:, :k], later[:, block]]) @ rotation
+        later[:, :k], later[:, block] = rotated[:, :k], rotated[:, k:]
+
+
 def with_columns_inserted(triangle: Array, columns: Array, places: Array) -> Array:
     """Return the R factor of a triangle with k more columns, at these places after the first.
 
@@ -80,16 +108,10 @@ def with_columns_inserted(triangle: Array, columns: Array, places: Array) -> Arr
     if not k:
         return triangle
     own = np.delete(np.arange(size + k), places)
-    # From the bottom up, k rows gather all of the new columns, and leave the others triangular.
-    out, gathered = np.zeros((size + k,) * 2, order="F"), columns[size:]
-    for rows in reversed(list(blocks(slice(1, size), max(k, QR_BLOCK)))):
-        stack = np.zeros((k + rows.stop - rows.start, k + size - rows.start), order="F")
-        stack[:k, :k], stack[:k, len(stack) :] = gathered[:, :k], gathered[:, k:]
-        stack[k:, :k], stack[k:, k:] = columns[rows], triangle[rows, rows.start :]
-        stack = r_factor_of(stack)
-        gathered = stack[:k]
-        out[np.ix_(own[rows], own[rows.start :])] = stack[k:, k:]
-    others = np.zeros((k, size + k))
-    others[:, places], others[:, own[1:]] = gathered[:, :k], gathered[:, k:]
+    moved = np.zeros((size + k - 1,) * 2, order="F")
+    moved[:k, :k], moved[k:, :k], moved[k:, k:] = columns[size:], columns[1:size], triangle[1:, 1:]
+    gather_leading(moved, slice(k, len(moved)))
+    out, others = np.zeros((size + k,) * 2, order="F"), np.zeros((k, size + k))
+    out[np.ix_(own[1:], own[1:])], others[:, np.append(places, own[1:])] = moved[k:, k:], moved[:k]
     out[0, own], out[0, places] = triangle[0], columns[0]
     return lapack.dtpqrt(0, min(size, QR_BLOCK), out, others, overwrite_a=True)[0]

@@ -86,7 +86,9 @@ def _sources_of_curves(r_factor: RFactor, sample: Array, errors: Array) -> list[
     coarse = np.flatnonzero(is_coarse)
     if is_coarse.all() or not len(coarse):
         return []
-    fine = Basis.empty(vectors).extend(np.flatnonzero(~is_coarse))
+    # Indicators are no powers, and may be thousands.
+    is_number = ((sample != 0) & (sample != 1)).any(axis=0)
+    fine = Basis.empty(vectors).extend(np.flatnonzero(is_number & ~is_coarse))
     coordinates, residuals = fine.project(vectors.of(coarse))
     left, arithmetic = np.sqrt(row_squares(residuals)), fine.noise_of(coarse, coordinates)
     rounding = errors[coarse] * r_factor.lengths[coarse] + arithmetic

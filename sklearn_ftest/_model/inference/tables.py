@@ -78,9 +78,21 @@ def anova_table(model: LinearModel) -> pd.DataFrame:
 
 def term_table(model: LinearModel) -> pd.DataFrame:
     model.check_inference("term_table")
-    terms = model.terms
-    tests = [type_two_test(terms, model.fit, frozenset([term])) for term in range(len(terms))]
-    return pd.DataFrame(model.term_columns(tests), index=terms.names())
+    tests = term_tests(model.terms, model.fit)
+    return pd.DataFrame(model.term_columns(tests), index=model.terms.names())
+
+
+def term_tests(terms: Terms, fit: LinearFit) -> list[TermTest]:
+    """Return the Type II test of every term."""
+    whole = small = terms, fit
+    # A sandwich, and a constant that is handed on, are in the design's own columns.
+    if fit.sandwich is None and (found := fit.solution.condensed(terms.columns)):
+        small = replace(terms, columns=found[1]), replace(fit, solution=found[0])
+    hands_on = terms.coding.hands_on_constant
+    return [
+        type_two_test(*(whole if hands_on(frozenset(terms.places([i]))) else small), frozenset([i]))
+        for i in range(len(terms))
+    ]
 
 
 def f_test(model: LinearModel, features: Any) -> FTest:

@@ -16,7 +16,7 @@ from ..._linalg.index_sets import IndexSets
 from ..._linalg.threads import serial_blas
 from ..._search.models.model_space import ModelSpace
 from ..inference.importance import importance_table
-from ..inference.tables import type_two_test
+from ..inference.tables import term_tests, type_two_test
 from ..moments import specified_coding
 from ..parameters.fit_options import FitOptions
 from ..regression.model import fit_model
@@ -163,10 +163,7 @@ def _sizes(selection: Selection) -> tuple[Array, Array]:
 def _inflation(selection: Selection) -> Array:
     """Return the GVIF of each chosen product."""
     if (model := selection.model) is not None:
-        terms = Terms.of(model.coding)
-        return np.array(
-            [type_two_test(terms, model.fit, frozenset([i])).gvif for i in range(len(terms))]
-        )
+        return np.array([test.gvif for test in term_tests(Terms.of(model.coding), model.fit)])
     places = sorted(selection.terms.places(selection.path.chosen))
     tests = (_as_if_added(selection, [i], [j for j in places if j != i]) for i in places)
     return np.array([1 / test.tolerance[0] if test.df[0] else np.nan for test in tests])

@@ -31,6 +31,13 @@ def stepwise_test(
     return problem.test
 
 
+def condensed_test(test: MoveTest, rule: Rule) -> MoveTest:
+    """Return the test in a condensed space, unless it or the rule reads rows or coefficients."""
+    if test.refits or isinstance(test, RobustWald) or rule.signs:
+        return test
+    return type(test)(test.space.condensed())
+
+
 def can_confirm(problem: Problem, source: Source | None, rule: Rule) -> bool:
     """Say whether there are generated terms, and rows and a numeric target to confirm them by."""
     return bool(source and rule.generated_enter and isinstance(problem.test, PartialF))

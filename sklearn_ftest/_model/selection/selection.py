@@ -28,7 +28,7 @@ from ..regression.weights import AMBIGUITY
 from ..summarising import check_references, moments_for
 from .best_subset import SubsetOptions, SubsetPath, search_subsets
 from .candidates import CodedRows, Problem, search_data
-from .move_tests import can_confirm, entry_checks, stepwise_test
+from .move_tests import can_confirm, condensed_test, entry_checks, stepwise_test
 
 OVERFITTED = (
     "The search has overfitted: it used up its residual degrees of freedom, so R-squared and "
@@ -191,6 +191,7 @@ def select_in(
     else:
         if search_options.enters_by_auto and can_confirm(problem, source, rule):
             rule = replace(rule, confirms=True)
+        problem = replace(problem, test=condensed_test(problem.test, rule))
         checks = entry_checks(problem, source, rule)
         with step_progress(
             terms, "chi2" if problem.test.refits else "F", enabled=bool(search_options.verbose)

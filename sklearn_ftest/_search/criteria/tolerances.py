@@ -38,7 +38,8 @@ def _set_joint_tolerances(
         rows = np.flatnonzero(entries.df[batch.terms])
         owns = batch.take(rows).grams(space.vectors)
         for term, gram, own in zip(batch.terms[rows].tolist(), grams[rows], owns, strict=True):
-            columns, df = space.terms[term], entries.df[term]
+            columns = space.terms[term]
+            df = entries.df[term] - space.vectors.hidden_df(columns)
             if df < len(columns):
                 given = entries.origin.basis
                 for parent in space.entering(state.members, term)[:-1]:

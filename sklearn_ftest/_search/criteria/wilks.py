@@ -81,7 +81,7 @@ class PartialWilks(MoveTest):
     def _refitted(self, state: State, candidates: Candidates, term: int) -> tuple[float, float]:
         space, before = self.space, residual_sscp_in(state)
         *parents, _ = entering = space.entering(state.members, term)
-        rank, log_parents = state.rank, 0.0
+        rank, log_parents = len(candidates.basis.kept), 0.0
         if parents:
             between = space.trial(candidates, parents)
             with_parents = ResidualSSCP.of(between)

@@ -11,14 +11,14 @@ from ..._linalg.arrays import NO_COLUMNS, Array, row_squares
 from ..._linalg.basis import Basis
 from ..._linalg.index_sets import IndexSets
 from ..._linalg.rounding import PERFECT_SHARE
-from ..._linalg.vectors import Vectors
+from ..._linalg.vectors import Vectors, condensed
 from ..._stats.least_squares.fit_measures import NullModel
 from ..._stats.least_squares.solution import Solution
 from .entry_scores import Candidates
 from .parent_terms import ParentTerms
 from .removal_scores import removal_scores
 from .residual_sscp import ResidualSSCP
-from .state import Effects, Move, State
+from .state import Effects, Move, State, with_hidden_df
 from .term_batches import batches_of
 
 # A removal that shrinks another coefficient's variance by this factor has cost it two digits.
@@ -49,7 +49,9 @@ class ModelSpace:
         self.responses = vectors.targets if responses is None else responses
         self.batches, self.auto_parents = batches_of(terms), auto_parents or {}
         self.parent_terms = ParentTerms.of(terms, self.auto_parents) if self.auto_parents else None
+        self.hidden_df = vectors.hidden_df(terms.columns)
         self.widest_move = max(terms.widest, self.parent_terms.widest if self.parent_terms else 0)
+        self.widest_move += self.hidden_df
         self._all_batches = self.batches + (self.parent_terms.batches if self.parent_terms else [])
         self.memory, self.bytes_kept = memory, 0
         self._kept: OrderedDict[tuple[frozenset[int], str], State] = OrderedDict()
@@ -60,6 +62,15 @@ class ModelSpace:
         other.vectors, other.responses, other.memory = vectors, vectors.targets, 0
         other.null_model = replace(self.null_model, total=vectors.total)
         return other
+
+    def condensed(self) -> "ModelSpace":
+        """Return a space with the same tests, in which a very wide term has few columns.
+
+        Its columns are no longer the design's, so it cannot be used with rows or for coefficients.
+        """
+        if self.auto_parents or not (small := condensed(self.vectors, self.terms)):
+            return self
+        return ModelSpace(small, small.terms(self.terms), self.null_model, memory=self.memory)
 
     def state(self, members: frozenset[int], direction: str) -> State:
         """Return the model of these terms, ready for a search in this direction."""
@@ -178,7 +189,7 @@ class ModelSpace:
     def _entry_scores(self, candidates: Candidates) -> Effects[Candidates]:
         effects, df = candidates.effects_and_df(self.terms, self.batches)
         if self.parent_terms is None:
-            return Effects(effects, df, candidates)
+            return Effects(effects, with_hidden_df(df, self.terms, self.vectors), candidates)
         return Effects(
             effects, df, candidates, candidates.score_with_parents(effects, df, self.parent_terms)
         )
@@ -194,7 +205,7 @@ class ModelSpace:
             return self._of_several(members, solution, entries, removals)
         if direction == "both":
             return self._of_solution(members, self.solve(basis, candidates.residuals), entries)
-        rank, rss = len(basis.kept), gram.item(0, 0)
+        rank, rss = self.vectors.rank_of(basis.kept), gram.item(0, 0)
         if self._may_be_perfect(rss):
             rss = self.rss_of(self.solve(basis, candidates.residuals))
         return State(members, rank, self.null_model.df_resid(rank), rss, gram, entries, None)
@@ -205,7 +216,7 @@ class ModelSpace:
         removals = self._removal_scores(solution)
         if self.null_model.n_targets > 1:
             return self._of_several(members, solution, entries, removals)
-        rank, rss, gram = len(solution.kept), self.rss_of(solution), solution.residual_gram
+        rank, rss, gram = solution.rank, self.rss_of(solution), solution.residual_gram
         return State(members, rank, self.null_model.df_resid(rank), rss, gram, entries, removals)
 
     def _removal_scores(self, solution: Solution) -> Effects[Solution]:
@@ -219,7 +230,7 @@ class ModelSpace:
         removals: Effects[Solution] | None,
     ) -> State:
         left = ResidualSSCP.of(solution, None if entries is None else entries.origin.residuals)
-        rank, gram = len(solution.kept), solution.residual_gram
+        rank, gram = solution.rank, solution.residual_gram
         df_resid = self.null_model.df_resid(rank)
         return State(members, rank, df_resid, left.rss, gram, entries, removals, left)
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..._linalg.arrays import Array
 from ..._linalg.index_sets import IndexSets
 from ..._stats.least_squares.solution import Solution
-from .state import Effects
+from .state import Effects, with_hidden_df
 from .term_batches import SHRINK_LIMIT, TermBatch, set_effects, whiten
 
 
@@ -26,7 +26,7 @@ def removal_scores(
                 directions = solution.own_directions(terms[term])
                 set_effects(effects, terms[term], solution.effects @ directions.T)
                 df[term] = len(directions)
-    return Effects(effects, df, solution)
+    return Effects(effects, with_hidden_df(df, terms, solution.vectors), solution)
 
 
 def _score_jointly(

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from ..._linalg.arrays import Array
+from ..._linalg.index_sets import IndexSets
+from ..._linalg.vectors import Vectors
 from ..._stats.least_squares.solution import Solution
 from .entry_scores import Candidates
 from .parent_terms import Brought
@@ -41,6 +43,14 @@ class Effects(Generic[Origin]):
     def move_df(self) -> Array:
         """The rank that each term changes, with the parents that it brings."""
         return self.df if self.brought is None else self.df + self.brought.df
+
+
+def with_hidden_df(df: Array, terms: IndexSets, vectors: Vectors) -> Array:
+    """Add to a condensed term's df, in place, those that it has no columns for."""
+    if vectors.hidden_df(terms.columns):
+        for term in df.nonzero()[0].tolist():
+            df[term] += vectors.hidden_df(terms[term])
+    return df
 
 
 @dataclass(slots=True)

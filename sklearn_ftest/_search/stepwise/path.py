@@ -90,7 +90,7 @@ def states_visited(test: MoveTest, rule: Rule, start: State | None = None) -> It
 
 def can_use_up_df(space: ModelSpace) -> bool:
     """Say whether there are enough candidate columns to fit any target perfectly."""
-    return bool(space.null_model.spare_df(len(space.terms.columns)) <= 0)
+    return bool(space.null_model.spare_df(len(space.terms.columns) + space.hidden_df) <= 0)
 
 
 def _has_used_up_df(space: ModelSpace, state: State) -> bool:

@@ -47,7 +47,7 @@ class ExtraSumOfSquares:
 
     @property
     def df(self) -> int:
-        return len(self.kept) - len(self.regained)
+        return self.solution.vectors.rank_of(self.kept) - len(self.regained)
 
     @property
     def log_gvif(self) -> float:
@@ -92,7 +92,7 @@ def gvif(solution: Solution, own: Array, given: Array, others: Array) -> float:
     if df <= 0:
         return np.nan
     sines = np.linalg.svd(_shares(solution, own, lost, given), compute_uv=False)[:df]
-    return float(np.exp(-2 * np.log(sines).mean()))
+    return float(np.exp(-2 * np.log(sines).sum() / (df + solution.vectors.hidden_df(own))))
 
 
 def _shares(solution: Solution, own: Array, lost: Array, given: Array = NO_COLUMNS) -> Array:

@@ -95,7 +95,7 @@ class LinearFit:
 
     @property
     def rank(self) -> int:
-        return len(self.solution.kept)
+        return self.solution.rank
 
     @cached_property
     def df_resid(self) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from ..._linalg.arrays import (
     EPS,
@@ -16,12 +17,12 @@ from ..._linalg.arrays import (
     triangular_inverse,
 )
 from ..._linalg.basis import Basis
+from ..._linalg.index_sets import IndexSets
 from ..._linalg.rounding import PERFECT_SHARE
-from ..._linalg.structured_qr import StructuredQR
-from ..._linalg.vectors import RFactorVectors, Vectors
-
-# With fewer columns, growing a basis costs too little to be worth avoiding.
-_MANY_COLUMNS = 200
+from ..._linalg.structured_qr import MANY_COLUMNS, StructuredQR
+from ..._linalg.threads import blocks
+from ..._linalg.vectors import RFactorVectors, Vectors, condensed
+from ..._linalg.vectors.whitening import whiten_targets
 
 
 @dataclass
@@ -79,8 +80,7 @@ class Solution:
         if len(r_factor) == size and (np.abs(r_factor.diagonal()) > vectors.noise).all():
             # With nothing aliased, the moments already hold the factorisation.
             inverse = triangular_inverse(r_factor)
-            # Noise that could move a unit vector by its own length makes a column aliased.
-            if (vectors.noise @ np.abs(inverse) < 1).all():
+            if _is_above_noise(inverse, vectors.noise):
                 effects, rest = responses[:, :size], responses[:, size:]
                 aliased_coordinates = np.empty((0, size))
                 return cls(
@@ -92,18 +92,16 @@ class Solution:
                     NO_COLUMNS,
                     aliased_coordinates,
                 )
-        if len(r_factor) == size >= _MANY_COLUMNS and (found := cls._without_zero_pivots(vectors)):
+        if len(r_factor) == size >= MANY_COLUMNS and (found := cls._without_zero_pivots(vectors)):
             return found
         basis = Basis.empty(vectors).extend(columns)
         return cls.of_basis(basis, responses, basis.project(responses)[1])
 
     @classmethod
     def _without_zero_pivots(cls, vectors: RFactorVectors) -> "Solution | None":
-        """Solve from the triangle, if its zero pivots prove to be just the aliased columns."""
-        # A pivot also carries the noise of the columns that it follows from, so guess generously.
-        noise = vectors.noise
-        is_kept = np.abs(vectors.matrix.diagonal()) > noise + np.sqrt(EPS * vectors.squares)
-        kept, aliased = np.flatnonzero(is_kept), np.flatnonzero(~is_kept)
+        """Solve from the triangle, if it proves to show which columns are aliased."""
+        noise, aliased = vectors.noise, _likely_aliased(vectors)
+        kept = np.delete(np.arange(len(noise)), aliased)
         if len(aliased) > len(kept):
             return None
         factored = StructuredQR.of(vectors.of(kept).T)
@@ -114,11 +112,15 @@ class Solution:
         earlier = coordinates[:-1] * (kept < aliased[:, None])
         missed = np.sqrt(row_squares(left[:-1]) + row_squares(coordinates[:-1] - earlier))
         bounds = noise[aliased] + np.abs(earlier @ inverse.T) @ noise[kept]
-        if (missed > bounds).any() or not (noise[kept] @ np.abs(inverse) < 1).all():
+        if (missed > bounds).any() or not _is_above_noise(inverse, noise[kept]):
             return None
         in_noise = coordinates[:-1] / np.where(bounds > 0, bounds, 1.0)[:, None]
         gram = left[-1:] @ left[-1:].T
         return cls(vectors, kept, inverse, coordinates[-1:], gram, aliased, in_noise)
+
+    @property
+    def rank(self) -> int:
+        return self.vectors.rank_of(self.kept)
 
     @property
     def vif(self) -> Array:
@@ -163,6 +165,16 @@ class Solution:
         kept = StructuredQR.of(self.vectors.of(self.kept).T)
         signs = np.sign(kept.r_factor.diagonal()) * np.sign(self.inverse.diagonal())
         return kept.coordinates(vectors) * signs
+
+    def condensed(self, terms: IndexSets) -> "tuple[Solution, IndexSets] | None":
+        """Return the same model and its terms with a very wide one condensed, if there is one."""
+        if (small := condensed(self.vectors, terms, self.aliased)) is None:
+            return None
+        basis = Basis.empty(small).extend(small.columns(self.kept))
+        if len(basis.aliased):
+            return None
+        basis, target = basis.with_aliased(small.columns(self.aliased)), small.targets
+        return Solution.of_basis(basis, target, basis.project(target)[1]), small.terms(terms)
 
     def leading(self, rank: int) -> "Solution":
         """Return the model of the first columns to have entered, if none has left or is aliased."""
@@ -267,6 +279,28 @@ class Solution:
         return Solution(
             self.vectors, kept, inverse, effects, gram, aliased, aliased_coordinates
         ), axes
+
+
+def _is_above_noise(inverse: Array, noise: Array) -> bool:
+    """Noise that could move a unit vector by its own length makes a column aliased."""
+    parts = blocks(slice(0, len(noise)), MANY_COLUMNS)
+    return all((noise @ np.abs(inverse[:, part]) < 1).all() for part in parts)
+
+
+def _likely_aliased(vectors: RFactorVectors) -> Array:
+    """Guess from a square R factor which columns follow from those before them."""
+    # A pivot also carries the noise of the columns that it follows from, so guess generously.
+    noise = vectors.noise + np.sqrt(EPS * vectors.squares)
+    is_zero = np.abs(vectors.matrix.diagonal()) <= noise
+    zero, r_factor = np.flatnonzero(is_zero), vectors.matrix[:, : len(noise)].T
+    if not 1 < len(zero) <= len(noise) / 2:
+        return zero
+    # After one zero pivot, a column can have another and yet add rank, in the row of the first.
+    triangle = r_factor.copy(order="F")
+    triangle[zero], triangle[zero, zero] = 0.0, 1.0
+    slopes = solve_triangular(triangle, r_factor[:, zero] * ~is_zero[:, None], check_finite=False)
+    left = r_factor[np.ix_(zero, zero)] - r_factor[zero] @ slopes
+    return zero[list(whiten_targets(left.T, noise[zero]).dropped)]
 
 
 def _mirror_onto_last_axis(vector: Array) -> Array:

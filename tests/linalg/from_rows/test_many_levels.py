@@ -7,10 +7,14 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 from sklearn_ftest import FTestForwardSelector, FTestLinearRegression
-from sklearn_ftest._linalg.arrays import r_factor_of
+from sklearn_ftest._linalg.arrays import EPS, r_factor_of
 from sklearn_ftest._linalg.basis import Basis
-from sklearn_ftest._linalg.design_matrix import Design
+from sklearn_ftest._linalg.design_matrix import Design, Rows
+from sklearn_ftest._linalg.from_rows.accumulate import accumulate
+from sklearn_ftest._linalg.from_rows.block_reader import BlockReader
+from sklearn_ftest._linalg.r_factor import Counts, RFactor
 from sklearn_ftest._linalg.structured_qr import with_columns_inserted
+from sklearn_ftest._stats.least_squares.fit import least_squares
 
 
 @pytest.mark.parametrize("places", [[], [1], [3, 4, 50, 83], range(1, 80, 2)])
@@ -90,3 +94,54 @@ def test_a_default_summary_leaves_out_the_adjusted_tests_beside_a_wide_category(
     names = pd.Categorical(player).rename_categories("player {}".format)
     selector = FTestForwardSelector().fit(X.assign(player=names), y)
     assert "call adjusted_table()" in str(selector.summary())
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_run_of_levels_is_in_no_dense_gram_matrix(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    # One level has no rows, and one has half of them.
+    level = np.where(rng.random(4000) < 0.5, 9, np.arange(4000) % 300)
+    level[level == 5] = 6
+    run = np.eye(300)[level, seed % 2 :] * (rng.normal(size=(4000, 1)) if seed > 3 else 1)
+    others = np.column_stack([level % 3 == 0, np.sqrt(level), rng.normal(size=(4000, 4)) > 1])
+    X = np.hstack([others[:, :seed], run, others[:, seed:]])
+    y, weights = X @ rng.normal(size=X.shape[1]) + rng.normal(size=4000), rng.lognormal(size=4000)
+    design = Design(4000, X[:, :0], sparse.csr_array(X), np.arange(X.shape[1]), 0 * X[0] + EPS)
+    gram, widths = BlockReader.gram, []
+
+    def measured(*arguments):
+        widths.append((found := gram(*arguments)).shape[1])
+        return found
+
+    monkeypatch.setattr(BlockReader, "gram", measured)
+    r_factor = accumulate(Rows(design, y, weights))
+    assert max(widths) < 12
+    found = r_factor.measured_from(np.zeros(X.shape[1] + 1))
+    rows = np.column_stack([np.ones(4000), X, y]) * np.sqrt(weights)[:, None]
+    assert not np.tril(found, -1).any()
+    lengths = np.linalg.norm(rows, axis=0) + 1
+    assert_allclose((found.T @ found - rows.T @ rows) / np.outer(lengths, lengths), 0, atol=1e-13)
+
+
+def test_a_sparse_column_far_from_zero_keeps_its_digits():
+    rng = np.random.default_rng(0)
+    x, noise = rng.integers(9, size=3000), rng.normal(size=3000)
+    levels = np.eye(250)[np.arange(3000) % 250, 1:]
+    near, far = (
+        FTestLinearRegression().fit(
+            sparse.csr_array(np.column_stack([levels, x + shift])), x + noise
+        )
+        for shift in (0, 1e9)
+    )
+    assert_allclose(far.stderr_, near.stderr_, rtol=1e-11)
+
+
+def test_a_zero_pivot_that_adds_rank_needs_no_basis(monkeypatch):
+    matrix = np.triu(np.random.default_rng(0).normal(size=(252, 252))) + 30 * np.eye(252)
+    matrix[:, 11], matrix[21, 21] = matrix[:, 4], 0.0
+    r_factor = RFactor(Counts(900, 900), np.zeros(251), matrix, np.full(251, EPS))
+    monkeypatch.delattr(Basis, "extend")
+    fit = least_squares(r_factor, True, False)
+    assert fit.solution.aliased.tolist() == [10]
+    coef = np.linalg.lstsq(np.delete(matrix[1:, 1:-1], 10, axis=1), matrix[1:, -1])[0]
+    assert_allclose(np.delete(fit.coef, 10), coef, atol=1e-9)

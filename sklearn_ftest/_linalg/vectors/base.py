@@ -1,16 +1,16 @@
-"""Where least squares and the search get their vectors.
+"""`Vectors` presents each centred, weighted design column as a vector.
 
-`Vectors` presents each centred, weighted design column as a vector. Only lengths and
-angles matter, so the short columns of an R factor serve as well as the rows.
+Only lengths and angles matter, so the short columns of an R factor serve as well as the rows.
 """
 
 from abc import ABC, abstractmethod
 
 import numpy as np
 
-from .arrays import Array, row_squares
-from .r_factor import RFactor
-from .rounding import ARITHMETIC, CENTRING, STORAGE_SHARE
+from ..arrays import Array, row_squares
+from ..r_factor import RFactor
+from ..rounding import ARITHMETIC, CENTRING, STORAGE_SHARE
+from ..structured_qr import MANY_COLUMNS
 from .whitening import Whitened, whiten_targets
 
 _SAME_TARGET = np.ones((1, 1))
@@ -60,6 +60,14 @@ class Vectors(ABC):
     def count_digits(self, columns: Array) -> None:  # noqa: B027
         """Allow in ``noise`` for the saved digits of these columns, which are nearly dependent."""
 
+    def hidden_df(self, columns: Array) -> int:
+        """Return the rank that a model with these columns has beyond their own. See `condensed`."""
+        return 0
+
+    def rank_of(self, kept: Array) -> int:
+        """Return the rank of a model that has kept these columns."""
+        return len(kept) + self.hidden_df(kept)
+
     @abstractmethod
     def of(self, columns: Array) -> Array:
         """Return these columns' vectors, one in each row."""
@@ -77,7 +85,10 @@ class RFactorVectors(Vectors):
     """The columns of the R factor."""
 
     def __init__(self, r_factor: RFactor, intercept: bool) -> None:
-        vectors = np.ascontiguousarray(r_factor.model_matrix(intercept).T)
+        vectors = r_factor.model_matrix(intercept).T
+        # A large factor is in LAPACK's order, and need not be copied.
+        if len(vectors) < MANY_COLUMNS or not r_factor.matrix.flags.f_contiguous:
+            vectors = np.ascontiguousarray(vectors)
         self.matrix = vectors[: r_factor.n_columns]
         self.means = r_factor.means * intercept
         centre = np.array([self.means, r_factor.mean_remainders * intercept])
@@ -87,10 +98,10 @@ class RFactorVectors(Vectors):
         )
 
     def of(self, columns: Array) -> Array:
-        return self.matrix.take(columns, axis=0)
+        return self.matrix[columns]
 
     def cross(self, vectors: Array) -> Array:
-        return vectors.dot(self.matrix.T)
+        return vectors @ self.matrix.T
 
     def gram(self, columns: Array) -> Array:
         vectors = self.of(columns)
