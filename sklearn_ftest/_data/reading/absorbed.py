@@ -22,7 +22,7 @@ class Labelled(NamedTuple):
 
     def among(self, levels: pd.Index) -> Array:
         """Return each row's place among other levels, or -1."""
-        if levels is self.levels:
+        if levels.dtype == self.levels.dtype and levels.equals(self.levels):
             return self.codes
         own = self.levels
         if (own.dtype.kind in "iufb") != (levels.dtype.kind in "iufb"):

@@ -5,6 +5,7 @@ leaves of the others' indicators is a small dense problem. Levels are numbered t
 """
 
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -17,6 +18,8 @@ from ..threads import blocks, map_spans
 
 # An indicator that keeps less than this share of its squares follows from the others.
 _REDUNDANT = 1e-11
+# With up to this many cells for each row, a table of levels by levels is faster dense than sparse.
+_CELLS_PER_ROW = 8
 
 
 @dataclass(frozen=True)
@@ -24,31 +27,38 @@ class LevelSums:
     """Each level's weighted sums of ``[1, X, y]``, and its weight shared with each later level."""
 
     sums: Array
-    shared: Sparse
+    shared: Array | Sparse
 
     @classmethod
     def of(cls, rows: Rows, codes: Array, origin: Array, n_first: int, size: int) -> "LevelSums":
         """``codes`` has a column for each category. ``[X y]`` are measured from ``origin``."""
         weights = np.ones(len(codes)) if rows.weights is None else rows.weights
+        design, sums = rows.design, np.empty((len(origin) + 1, size))
+        by_level = _indicators(codes, size, weights).T
+        sums[0], sums[-1] = by_level.sum(axis=1), by_level @ (rows.target - origin[-1])
 
-        def of_span(span: slice) -> Array:
-            sums = np.zeros((size, len(origin) + 1))
-            # Each block adds to every level, so it must not be shorter than they are many.
-            for block in blocks(span, max(rows.design.block_rows, size)):
-                values = np.empty((block.stop - block.start, len(origin) + 1))
-                values[:, 0], values[:, -1] = 1.0, rows.target[block] - origin[-1]
-                np.subtract(rows.design.block(block), origin[:-1], out=values[:, 1:-1])
-                sums += _indicators(codes[block], size, weights[block]).T @ values
-            return sums
+        def fill(span: slice) -> None:
+            # A column at a time, so that the sums that it adds to stay in the cache.
+            for j in range(span.start, span.stop):
+                values = design.select(np.array([j])).block(slice(0, design.n_rows))[:, 0]
+                sums[j + 1] = by_level @ np.subtract(values, origin[j], out=values)
 
-        sums = np.sum(
-            map_spans(of_span, len(codes), len(codes) * len(origin) * 3 * CELL_COST), axis=0
-        )
-        later = _indicators(codes[:, 1:] - n_first, size - n_first, np.ones(len(codes)))
-        return cls(sums, _indicators(codes, size, weights).T @ later)
+        map_spans(fill, design.n_columns, len(codes) * design.n_columns * 3 * CELL_COST)
+        return cls(sums.T, _shared(codes, weights, n_first, size))
 
     def __add__(self, other: "LevelSums") -> "LevelSums":
         return LevelSums(self.sums + other.sums, self.shared + other.shared)
+
+
+def _shared(codes: Array, weights: Array, n_first: int, size: int) -> Array | Sparse:
+    """Cross each level with each later one: in a dense table, if that is as small as the rows."""
+    shape = size, size - n_first
+    is_small = size * shape[1] <= _CELLS_PER_ROW * len(codes)
+    total = np.zeros(shape) if is_small else sparse.csr_array(shape)
+    for own, later in product(codes.T, codes.T[1:] - n_first):
+        cells = sparse.coo_array((weights, (own, later)), shape=shape)
+        total += cells.toarray() if is_small else cells.tocsr()
+    return total
 
 
 def _indicators(codes: Array, size: int, weights: Array) -> Sparse:
@@ -71,16 +81,15 @@ class Within:
 
     effects: Array
     weights: Array
-    shares: Sparse
+    shares: Array | Sparse
     root: Array
 
     @classmethod
     def of(cls, total: LevelSums, n_first: int) -> "Within":
-        weights, sums, shared = total.sums[:, 0], total.sums[:, 1:], total.shared.tocsr()
+        weights, sums, shared = total.sums[:, 0], total.sums[:, 1:], total.shared
         shares = sparse.diags_array(1 / weights[:n_first]) @ shared[:n_first]
-        root = _inverse_root(
-            (shared[n_first:] - shared[:n_first].T @ shares).toarray(), weights[n_first:]
-        )
+        gram = shared[n_first:] - shared[:n_first].T @ shares
+        root = _inverse_root(sparse.coo_array(gram).toarray(), weights[n_first:])
         later = root @ (root.T @ (sums[n_first:] - shares.T @ sums[:n_first]))
         first = sums[:n_first] / weights[:n_first, None] - shares @ later
         return cls(np.ascontiguousarray(np.vstack([first, later])), weights, shares, root)

@@ -1,7 +1,7 @@
 """The levels of the absorbed categories, without those that have only one row."""
 
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..._data.design.coding import MAX_DESIGN_COLUMNS
 from ..._data.messages import quoted
+from ..._data.reading.absorbed import Labelled
 from ..._data.reading.sample import Sample
 from ..._data.sources import MemorySource, Source
 from ..._linalg.arrays import Array
@@ -26,7 +27,7 @@ class Levels:
 
     def codes(self, sample: Sample) -> Array:
         """Number the levels through all the categories, in a column for each."""
-        codes, start = np.empty((sample.table.n_rows, len(self.by_name)), dtype=np.int32), 0
+        codes, start = np.empty((sample.table.n_rows, len(self.by_name)), np.int32, "F"), 0
         for own, (name, levels) in zip(codes.T, self.by_name.items(), strict=True):
             np.add(sample.absorbed[name].among(levels), start, out=own, casting="unsafe")
             start += len(levels)
@@ -34,8 +35,12 @@ class Levels:
 
     def kept(self, sample: Sample) -> Sample:
         """Leave out the rows of other levels."""
-        is_kept = [sample.absorbed[name].among(own) >= 0 for name, own in self.by_name.items()]
-        return sample.take(np.flatnonzero(np.all(is_kept, axis=0)))
+        absorbed = {
+            name: Labelled(sample.absorbed[name].among(own), own)
+            for name, own in self.by_name.items()
+        }
+        is_kept = np.all([own.codes >= 0 for own in absorbed.values()], axis=0)
+        return replace(sample, absorbed=absorbed).take(np.flatnonzero(is_kept))
 
 
 def without_singletons(source: Source, weights_count: bool) -> tuple[Source, Levels, int]:
