@@ -10,7 +10,7 @@ from ..._linalg.arrays import Array
 from ..formula.expansion import names_input
 from ..messages import quoted
 from ..table.levels import level_key
-from ..table.read_column import factorize
+from ..table.read_column import factorize, numbered
 from .features import as_frame
 
 
@@ -19,6 +19,11 @@ class Labelled(NamedTuple):
 
     codes: Array
     levels: pd.Index
+
+    @property
+    def labels(self) -> Array:
+        """Each row's level. Rows without one are left out before this is read."""
+        return np.append(self.levels.to_numpy(), 0)[self.codes]
 
     def among(self, levels: pd.Index) -> Array:
         """Return each row's place among other levels, or -1."""
@@ -54,7 +59,8 @@ def read_absorbed(
 
 
 def _labelled(column: Any) -> Labelled:
-    codes, found = factorize(column)
+    is_whole = column.dtype.is_integer() and not column.null_count()
+    codes, found = numbered(column.to_numpy()) if is_whole else factorize(column)
     levels = pd.Index(np.asarray(found))
     if levels.dtype.kind in "iuf":
         return Labelled(codes, levels)

@@ -21,7 +21,7 @@ from ..table.text_checks import check_text, warn_of_levels
 from .absorbed import Labelled, read_absorbed
 from .features import as_frame, read_unimputed
 from .ignored_columns import Ignoring
-from .named_columns import check_one_target, names_among, values_of, without
+from .named_columns import ColumnNames, check_one_target, names_among, values_of, without
 from .row_values import as_column, check_length, check_same_order, index_of, read_weights
 from .spreadsheet_checks import check_layout
 from .target import Targets, kind_under, read_targets, settled, transformed
@@ -142,7 +142,7 @@ def read_sample(
     roles = {"y": y, "sample_weight": sample_weight}
     absorbed, set_aside = read_absorbed(X, absorb, formula, roles), set_aside.union(absorb)
     y, sample_weight = values_of(X, y, "y"), values_of(X, sample_weight, "sample_weight")
-    groups = None if groups is None else _group_columns(X, groups)
+    groups = None if groups is None else _cluster_columns(X, groups, absorbed, is_chunk)
     if like is not None:
         set_aside |= like.set_aside
     elif formula is not None:
@@ -206,6 +206,17 @@ def _is_input(name: str, like: Schema | None, formula: str | None) -> bool:
     if like is not None:
         return name in (like.labels or ())
     return formula is not None and names_input(formula, name)
+
+
+def _cluster_columns(
+    X: Any, groups: Any, absorbed: Mapping[str, Labelled], is_chunk: bool
+) -> tuple[Any, ...]:
+    """The clusters of an absorbed column are its levels, which a whole table has numbered."""
+    columns = list(_group_columns(X, groups))
+    for way, name in enumerate(groups if isinstance(groups, ColumnNames) else [groups]):
+        if isinstance(name, str) and (own := absorbed.get(name)):
+            columns[way] = own.labels if is_chunk else own.codes
+    return tuple(columns)
 
 
 def _group_columns(X: Any, groups: Any) -> tuple[Any, ...]:

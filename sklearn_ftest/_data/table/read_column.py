@@ -118,6 +118,22 @@ def _code(column: Any, is_category: bool) -> Coded:
     return without_unused(factor, recode[codes])
 
 
+def numbered(values: Array) -> tuple[Array, Array]:
+    """Return each value's place among the distinct ones, or -1 if it is missing, and those."""
+    if values.dtype.kind != "i" or not 0 <= values.min(initial=0) <= values.max(initial=0) < len(
+        values
+    ):
+        codes, found = pd.factorize(values)
+        return codes, found
+    # Small whole numbers, as codes of firms and people are, need no hashing.
+    is_present = np.zeros(int(values.max()) + 1, dtype=bool)
+    is_present[values] = True
+    found = np.flatnonzero(is_present).astype(values.dtype)
+    return values.astype(np.intp, copy=False) if is_present.all() else (is_present.cumsum() - 1)[
+        values
+    ], found
+
+
 def factorize(column: Any) -> tuple[Array, list[Any]]:
     """Return each row's place among the column's distinct values, or -1, and those values."""
     if isinstance(column, nw.Series) and column.implementation.is_pandas():

@@ -8,6 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from ..._linalg.arrays import Array
+from ..._linalg.design_matrix import CELL_COST
+from ..._linalg.threads import map_spans
 from .read_column import Coded
 from .schema import Schema
 
@@ -54,7 +56,10 @@ class Table:
     def take(self, rows: Array | slice) -> "Table":
         """Return the rows at these positions, without the levels that they lack."""
         if isinstance(self.numbers, list):
-            numbers = [column[rows] for column in self.numbers]
+            columns = self.numbers
+            work = 0 if isinstance(rows, slice) else len(columns) * len(rows) * CELL_COST
+            parts = map_spans(lambda span: [c[rows] for c in columns[span]], len(columns), work)
+            numbers = [column for part in parts for column in part]
         else:
             matrix = self.numbers.tocsr() if sparse.issparse(self.numbers) else self.numbers
             numbers = matrix[rows]

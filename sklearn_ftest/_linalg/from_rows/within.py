@@ -52,13 +52,14 @@ class LevelSums:
 
 def _shared(codes: Array, weights: Array, n_first: int, size: int) -> Array | Sparse:
     """Cross each level with each later one: in a dense table, if that is as small as the rows."""
-    shape = size, size - n_first
-    is_small = size * shape[1] <= _CELLS_PER_ROW * len(codes)
-    total = np.zeros(shape) if is_small else sparse.csr_array(shape)
+    width = size - n_first
+    if size * width > _CELLS_PER_ROW * len(codes):
+        later = _indicators(codes[:, 1:] - n_first, width, np.ones(len(codes)))
+        return (_indicators(codes, size, weights).T @ later).tocsr()
+    table = np.zeros(size * width)
     for own, later in product(codes.T, codes.T[1:] - n_first):
-        cells = sparse.coo_array((weights, (own, later)), shape=shape)
-        total += cells.toarray() if is_small else cells.tocsr()
-    return total
+        np.add.at(table, own * np.intp(width) + later, weights)
+    return table.reshape(size, width)
 
 
 def _indicators(codes: Array, size: int, weights: Array) -> Sparse:

@@ -34,8 +34,8 @@ class Absorption:
     names: list[str]
     n_singletons: int
 
-    def rows(self, coding: Coding, positions: list[int] | None, sample: Sample) -> Rows:
-        rows = (sample if positions is None else sample.select(positions)).rows(coding)
+    def rows(self, rows: Rows, coding: Coding, sample: Sample) -> Rows:
+        """Take the effects out of a sample's rows, which have this coding."""
         return self.within.rows(rows, self.levels.codes(sample), self._columns(coding))
 
     def effects(self, coding: Coding, coef: Array, order: Sequence[str]) -> FixedEffects:
@@ -89,7 +89,7 @@ def _level_sums(levels: Levels, coding: Coding, origin: Array, sample: Sample) -
 def _r_factors(absorption: Absorption, coding: Coding, sample: Sample) -> list[RFactor]:
     if not sample.table.n_rows:
         return []
-    return [accumulate(absorption.rows(coding, None, sample))]
+    return [accumulate(absorption.rows(sample.rows(coding), coding, sample))]
 
 
 def _with_noise(left: RFactor, total: RFactor) -> RFactor:

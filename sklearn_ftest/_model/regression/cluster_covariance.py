@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from ..._data.messages import quoted
+from ..._data.table.read_column import numbered
 from ..._linalg.arrays import Array
 from ..._linalg.design_matrix import Rows
 from ..._linalg.threads import map_spans
@@ -31,19 +31,29 @@ def cluster_scores(scores: Scores, rows: Rows, ways: list[Array]) -> ClusterScor
         total = ClusterScores([labels[:0] for labels in ways], np.empty((0, scores.width)))
         start = span.start
         while start < span.stop:
-            # A run no shorter than the total keeps the cost of merging linear in the rows.
-            stop = min(start + max(_RUN_ROWS, len(total.sums)), span.stop)
+            # A run much longer than the total keeps the cost of merging small beside the rows'.
+            stop = min(start + max(_RUN_ROWS, 8 * len(total.sums)), span.stop)
             codes, found = _numbered([labels[start:stop] for labels in ways])
-            sums = np.zeros((len(found[0]), scores.width))
-            # Each block adds to every cluster, so it must not be much shorter than they are many.
-            for block in observation_blocks(rows, slice(start, stop), len(sums) // 2):
-                values, copies, _ = scores.of(rows, block)
-                own = codes[block.start - start : block.stop - start]
-                sums += _summed(own, len(sums), values, copies)
+            sums = _summed_scores(scores, rows, slice(start, stop), codes, len(found[0]))
             total, start = add_scores([total, ClusterScores(found, sums)]), stop
         return total
 
     return add_scores(map_spans(of_span, len(ways[0]), scores.work(rows)))
+
+
+def _summed_scores(scores: Scores, rows: Rows, run: slice, codes: Array, size: int) -> Array:
+    sums = np.zeros((size, scores.width))
+    # Each sum adds to every cluster, so it takes the scores of at least as many rows.
+    for part in observation_blocks(rows, run, 2 * size):
+        values, copies = (
+            np.empty((length := part.stop - part.start, scores.width)),
+            np.empty(length),
+        )
+        for block in observation_blocks(rows, part):
+            places = slice(block.start - part.start, block.stop - part.start)
+            values[places], copies[places], _ = scores.of(rows, block)
+        sums += _summed(codes[part.start - run.start :][:length], size, values, copies)
+    return sums
 
 
 def add_scores(shares: list[ClusterScores]) -> ClusterScores:
@@ -61,11 +71,11 @@ def _joined(parts: tuple[Array, ...]) -> Array:
 
 def _numbered(ways: list[Array]) -> tuple[Array, list[Array]]:
     """Number the distinct labels, or pairs of them, and list them."""
-    codes, found = pd.factorize(ways[0])
+    codes, found = numbered(ways[0])
     if len(ways) == 1:
         return codes, [found]
-    second_codes, second = pd.factorize(ways[1])
-    codes, pairs = pd.factorize(codes * len(second) + second_codes)
+    second_codes, second = numbered(ways[1])
+    codes, pairs = numbered(codes * len(second) + second_codes)
     return codes, [found[pairs // len(second)], second[pairs % len(second)]]
 
 

@@ -40,9 +40,7 @@ class RowPasses:
 
     @property
     def _coder(self) -> Callable[[Sample], Rows]:
-        if self.absorption is not None:
-            return partial(self.absorption.rows, self.coding, self.positions)
-        return partial(_coded, self.coding, self.positions, self.classes)
+        return partial(_coded, self.coding, self.positions, self.classes, self.absorption)
 
     def reduce(
         self,
@@ -56,9 +54,15 @@ class RowPasses:
 
 
 def _coded(
-    coding: Coding, positions: list[int] | None, classes: Factor | None, sample: Sample
+    coding: Coding,
+    positions: list[int] | None,
+    classes: Factor | None,
+    absorption: Absorption | None,
+    sample: Sample,
 ) -> Rows:
     rows = (sample if positions is None else sample.select(positions)).rows(coding)
+    if absorption is not None:
+        return absorption.rows(rows, coding, sample)
     own = sample.targets.classes
     if classes is None or own is None or own.keys == classes.keys:
         return rows

@@ -183,3 +183,24 @@ def test_collinearity_is_that_of_the_columns_within_the_levels():
     expected = fit(within, "y ~ x + z - 1", None).collinearity_table()
     found = fit(formula="y ~ x + z", absorb="firm").collinearity_table()
     pd.testing.assert_frame_equal(found, expected)
+
+
+@pytest.mark.parametrize("container", [lambda table: table, lambda t: dd.from_pandas(t, 3)])
+@pytest.mark.parametrize("n_jobs", [6, 20, 60])
+def test_few_or_many_later_levels_give_the_fit_of_indicators(n_jobs, container):
+    rng = np.random.default_rng(n_jobs)
+    rows = pd.DataFrame(rng.normal(size=(600, 2)), columns=["x", "y"])
+    # Small codes with gaps, and large or negative ones.
+    rows = rows.assign(firm=np.arange(600) % 100 * 3, job=rng.permutation(600) % n_jobs * 999 - 5)
+    model = fit(container(rows), "y ~ x", ["firm", "job"], cov_type="HC3")
+    expected = fit(rows, "y ~ x + C(firm) + C(job)", None, cov_type="HC3")
+    np.testing.assert_allclose(
+        [model.coef_, model.stderr_], [expected.coef_[:1], expected.stderr_[:1]]
+    )
+
+
+@pytest.mark.parametrize("container", [lambda table: table, lambda t: pl.from_pandas(t).lazy()])
+def test_the_clusters_of_an_absorbed_column_are_its_levels(container):
+    padded = FULL.assign(firm="f" + FULL.firm.astype(str) + np.where(FULL.x > 0, " ", ""))
+    found, expected = (fit(t, groups="firm", cov_type="cluster") for t in (container(padded), FULL))
+    np.testing.assert_allclose(found.stderr_, expected.stderr_)
