@@ -38,6 +38,10 @@ class Basis:
         axes = np.empty((0, len(vectors.target)))
         return cls(vectors, axes, np.empty((0, 0)), NO_COLUMNS, NO_COLUMNS, 0.0)
 
+    @property
+    def rank(self) -> int:
+        return self.vectors.rank_of(self.kept)
+
     def project(self, vectors: Array) -> tuple[Array, Array]:
         """Return the vectors' coordinates in the basis, and their residuals."""
         coordinates = vectors.dot(self.axes.T)

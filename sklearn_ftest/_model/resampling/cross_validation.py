@@ -17,6 +17,7 @@ from ..parameters.search_options import SearchOptions
 from ..progress import slow_progress
 from ..regression.covariance import check_second_pass
 from ..selection.candidates import Problem, search_data, wants_moments
+from ..selection.move_tests import condensed_test
 from ..selection.selection import Selection, check_targets, select_in
 from ..summarising import check_references
 from .folds import FoldPartition, split, take
@@ -99,11 +100,10 @@ def select_by_cv(
                 data = search_data(training, specified_coding(training, design_spec), direction)
             problem = Problem.of(data, in_folds, search_options.feature_groups, memory)
             moments = partition.held_out(i) if partition and len(test) else None
-            fold = Fold(
-                problem.test, _held_out(problem, moments, sample, test, weights, options.clip)
-            )
+            held_out = _held_out(problem, moments, sample, test, weights, options.clip)
+            rules = [each.rule(problem.terms, auto) for each in grid]
             terms_by_fold.append(problem.terms)
-            by_fold.append(fold.run([each.rule(problem.terms, auto) for each in grid]))
+            by_fold.append(Fold(condensed_test(problem.test, rules[0]), held_out).run(rules))
     trials = [list(row) for row in zip(*by_fold, strict=True)]
     best = best_threshold(thresholds, trials)
     times_chosen = np.zeros(sample.schema.n_inputs)

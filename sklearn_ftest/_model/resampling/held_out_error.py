@@ -127,7 +127,8 @@ class HeldOutMoments:
     def _slopes(self, members: frozenset[int], solution: Solution) -> tuple[Array, Array]:
         """Return the model's design columns and their coefficients."""
         terms, space = self._training.terms, self._training.space
-        if not len(solution.aliased):
+        # A condensed search has other columns than the design.
+        if solution.vectors is space.vectors and not len(solution.aliased):
             if self._weights is None:
                 return solution.kept, solution.coef[0]
             return solution.kept, (space.vectors.loadings @ solution.coef).T

@@ -103,7 +103,7 @@ def _within_reach(space: ModelSpace, rule: Rule, full: State) -> Rule:
     """Limit the size where a vast number of models fit perfectly, as on a few repeated rows."""
     if rule.max_terms < math.inf or not (full.is_perfect and space.null_model.total):
         return rule
-    n_terms, n_aliased = len(space.terms), len(space.terms.columns) - full.rank
+    n_terms, n_aliased = len(space.terms), len(space.terms.columns) + space.hidden_df - full.rank
     if math.comb(n_terms, min(n_aliased, n_terms // 2)) <= _MOST_PERFECT_FITS:
         return rule
     limit = len(rule.include) + 2

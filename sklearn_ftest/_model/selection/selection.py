@@ -184,6 +184,7 @@ def select_in(
 ) -> Selection:
     terms, auto = problem.terms, AutoThreshold.of(problem.space)
     rule = search_options.rule(terms, auto)
+    problem = replace(problem, test=condensed_test(problem.test, rule))
     path: Path
     if isinstance(search_options, SubsetOptions):
         path = search_subsets(problem.space, rule, search_options, require_df=not is_partial)
@@ -191,7 +192,6 @@ def select_in(
     else:
         if search_options.enters_by_auto and can_confirm(problem, source, rule):
             rule = replace(rule, confirms=True)
-        problem = replace(problem, test=condensed_test(problem.test, rule))
         checks = entry_checks(problem, source, rule)
         with step_progress(
             terms, "chi2" if problem.test.refits else "F", enabled=bool(search_options.verbose)

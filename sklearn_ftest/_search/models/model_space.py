@@ -205,7 +205,7 @@ class ModelSpace:
             return self._of_several(members, solution, entries, removals)
         if direction == "both":
             return self._of_solution(members, self.solve(basis, candidates.residuals), entries)
-        rank, rss = self.vectors.rank_of(basis.kept), gram.item(0, 0)
+        rank, rss = basis.rank, gram.item(0, 0)
         if self._may_be_perfect(rss):
             rss = self.rss_of(self.solve(basis, candidates.residuals))
         return State(members, rank, self.null_model.df_resid(rank), rss, gram, entries, None)

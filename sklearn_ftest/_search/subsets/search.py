@@ -58,7 +58,7 @@ def best_subsets(
 
 def _fitted(space: ModelSpace, members: frozenset[int]) -> Subset:
     basis = space.basis_of(members)
-    return Subset(members, space.rss_of(space.solve(basis)), len(basis.kept))
+    return Subset(members, space.rss_of(space.solve(basis)), basis.rank)
 
 
 def _offer_forward_path(space: ModelSpace, incumbents: Incumbents) -> None:
@@ -76,7 +76,7 @@ def _offer_forward_path(space: ModelSpace, incumbents: Incumbents) -> None:
             # These all tie, and the earliest will rule out the other perfect fits.
             runners_up = allowed[1 : incumbents.n_best].tolist()
             for members in (state.members | {term} for term in runners_up):
-                incumbents.offer(choices.model(members, len(space.basis_of(members).kept), 0.0))
+                incumbents.offer(choices.model(members, space.basis_of(members).rank, 0.0))
         gains = space.terms.sum(space.entries_of(state).values[0] ** 2)
         term = allowed[0] if state.is_perfect else allowed[gains[allowed].argmax()]
         state = space.after(state, Move((int(term),), ()), "forward")
@@ -91,7 +91,7 @@ def _search(space: ModelSpace, incumbents: Incumbents, report: Callable[[int], N
         fixed, free = branches.pop()
         members, rss, rank = _fitted(space, fixed.union(free))
         base = space.basis_of(fixed)
-        base_rank = len(base.kept)
+        base_rank = base.rank
         largest = choices.model(members, rank, rss)
         incumbents.offer(largest)
         report(1)
@@ -99,19 +99,20 @@ def _search(space: ModelSpace, incumbents: Incumbents, report: Callable[[int], N
             continue
 
         # Each free term's own axes, apart from the fixed terms.
-        axes = [base.extend(space.terms[term]).axes[base_rank:].copy() for term in free]
-        df = np.array([len(each) for each in axes])
+        axes = [base.extend(space.terms[term]).axes[len(base.kept) :].copy() for term in free]
+        width = np.array([len(each) for each in axes])
+        df = width + [space.vectors.hidden_df(space.terms[term]) for term in free]
         stacked = np.concatenate(axes)
         eigenvalues, directions = np.linalg.eigh(stacked @ stacked.T)
         is_aliased = base_rank + df.sum() != rank
         if df.any() and (is_aliased or eigenvalues[0] < _MIN_EIGENVALUE):
-            culprit = int(np.repeat(free, df)[np.abs(directions[:, 0]).argmax()])
+            culprit = int(np.repeat(free, width)[np.abs(directions[:, 0]).argmax()])
             others = [term for term in free if term != culprit]
             branches += [(fixed | {culprit}, others), (fixed, others)]
             continue
 
         # A term that adds nothing gets one idle column, so that it has a place in the tree.
-        terms = FreeTerms(np.array([choices.bit[term] for term in free]), np.maximum(df, 1), df)
+        terms = FreeTerms(np.array([choices.bit[term] for term in free]), np.maximum(width, 1), df)
         residual = base.project(space.responses[:1])[1][0]
         RemovalTree(terms, incumbents, report).search(_root(largest, terms, stacked, residual))
 

@@ -1,5 +1,7 @@
 """A category of hundreds of levels is searched and tested in few columns, as refits would."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,12 @@ from numpy.testing import assert_allclose
 from scipy import linalg
 
 from oracles.brute_force import assert_same_steps, partial_f, refitter, stepwise, term_blocks
-from sklearn_ftest import FTestForwardSelector, FTestLinearRegression
+from sklearn_ftest import (
+    BestSubsetSelector,
+    FTestForwardSelector,
+    FTestForwardSelectorCV,
+    FTestLinearRegression,
+)
 from sklearn_ftest._linalg.basis import Basis
 
 pytestmark = pytest.mark.filterwarnings("ignore:Aliased columns")
@@ -101,3 +108,30 @@ def test_term_table_is_that_of_refits(seed):
         if row["df"]:
             others = [blocks[other] for other in everything - {term}]
             assert_allclose(np.log(row["gvif"]), log_gvif(blocks[term], others), atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "names", [["plane", "delay", "idle"], ["seats", "plane", "carrier", "delay"]]
+)
+@pytest.mark.parametrize("by_plane", [0.0, 3.0])
+def test_best_subset_is_that_of_refits(names, by_plane):
+    X, y = flights(8, by_plane)
+    refit, n = refitter(term_blocks(X), y), len(y)
+
+    def aic(terms):
+        rss, df = refit(terms)
+        return round(n * np.log(2 * np.pi * np.e * rss / n) + 2 * (n - df + 1), 6)
+
+    selector = BestSubsetSelector(criterion="aic").fit(X[names], y)
+    by_size = [min(map(aic, combinations(names, k + 1))) for k in range(len(names))]
+    assert aic(tuple(selector.get_feature_names_out())) == min(by_size)
+
+
+@pytest.mark.parametrize("by_plane", [0.0, 3.0])
+def test_held_out_errors_are_those_of_regressions(by_plane):
+    X, y = flights(9, by_plane)
+    # The first rows have every plane.
+    train, test = np.arange(700), np.arange(700, len(y))
+    tuned = FTestForwardSelectorCV(p_enters=[0.01], cv=[(train, test)]).fit(X, y)
+    predicted = FTestForwardSelector(p_enter=0.01).fit(X[:700], y[:700]).predict(X[700:])
+    assert_allclose(tuned.mse_path_, np.mean((predicted - y[700:]) ** 2))
