@@ -9,7 +9,7 @@ from scipy import sparse
 
 from .arrays import EPS, Array, r_factor_of, row_squares
 from .rounding import ARITHMETIC, CENTRING
-from .structured_qr import nearly_triangular_r_factor
+from .structured_qr import nearly_triangular_r_factor, stacked_r_factor
 
 # Computed correlations and their eigenvalues err by this share of the largest eigenvalue.
 _EIGENVALUE_ERROR = 100 * EPS
@@ -166,7 +166,7 @@ def merge(parts: Sequence[RFactor]) -> RFactor:
     return RFactor(
         sum((part.counts for part in rest), first.counts),
         origin,
-        r_factor_of(np.vstack([part.measured_from(origin) for part in parts])),
+        stacked_r_factor([part.measured_from(origin) for part in parts]),
         eps[0],
         first.n_targets,
     )

@@ -85,6 +85,18 @@ def nearly_triangular_r_factor(matrix: Array) -> Array:
     return r_factor_of(matrix)
 
 
+def stacked_r_factor(r_factors: list[Array]) -> Array:
+    """Return the R factor of some R factors, one above another. They may be overwritten."""
+    size = r_factors[0].shape[1]
+    if size < MANY_COLUMNS or any(len(r_factor) < size for r_factor in r_factors):
+        return r_factor_of(np.vstack(r_factors))
+    total, *others = r_factors
+    for other in others:
+        # Told that both are triangles, LAPACK does a third of the work.
+        total = lapack.dtpqrt(size, QR_BLOCK, total, other, overwrite_a=True, overwrite_b=True)[0]
+    return total
+
+
 def gather_leading(matrix: Array, rows: slice) -> None:
     """Make a matrix triangular in place, which it is but for the k columns before these rows.
 

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 
-from sklearn_ftest import FTestForwardSelector, FTestLinearRegression
+from sklearn_ftest import FTestForwardSelector, FTestLinearRegression, Moments
 from sklearn_ftest._linalg.arrays import EPS, r_factor_of
 from sklearn_ftest._linalg.basis import Basis
 from sklearn_ftest._linalg.design_matrix import Design, Rows
@@ -145,3 +145,17 @@ def test_a_zero_pivot_that_adds_rank_needs_no_basis(monkeypatch):
     assert fit.solution.aliased.tolist() == [10]
     coef = np.linalg.lstsq(np.delete(matrix[1:, 1:-1], 10, axis=1), matrix[1:, -1])[0]
     assert_allclose(np.delete(fit.coef, 10), coef, atol=1e-9)
+
+
+def test_moments_of_many_levels_add_up_and_stay_as_they_were():
+    rng = np.random.default_rng(0)
+    level, (x, noise) = rng.integers(260, size=3000), rng.normal(size=(2, 3000))
+    # The first chunk lacks the reference level.
+    level[:1000] = np.maximum(level[:1000], 1)
+    X = pd.DataFrame({"x": x + 1e6, "g": pd.Categorical([f"g{i:03}" for i in level])})
+    y = x + np.sin(level) + noise
+    parts = [Moments.from_data(X[i : i + 1000], y[i : i + 1000]) for i in (0, 1000, 2000)]
+    stored = [part.to_json() for part in parts]
+    table = FTestLinearRegression().fit_moments(sum(parts)).coef_table()
+    pd.testing.assert_frame_equal(table, FTestLinearRegression().fit(X, y).coef_table(), rtol=1e-8)
+    assert [part.to_json() for part in parts] == stored
