@@ -25,8 +25,8 @@ def main():
         "Firms and 20 years absorbed, clustered", "Rows, firms", "Ours", "Peer", "Time", "Ratio"
     )
     model = FTestLinearRegression(absorb=["firm", "year"], cov_type="cluster")
-    for n_rows in (10_000, 100_000, 1_000_000):
-        rows = panel(n_rows, n_rows // 10)
+    for n_rows, ids in (10_000, int), (100_000, int), (1_000_000, int), (1_000_000, str):
+        rows = panel(n_rows, n_rows // 10).astype({"firm": ids})
         ours = partial(model.fit, rows, "y", groups="firm")
         theirs = partial(pyfixest.feols, FORMULA, rows, vcov={"CRV1": "firm"})
-        versus(f"{n_rows:,}, {n_rows // 10:,}", ours, "pyfixest", theirs)
+        versus(f"{n_rows:,}, {n_rows // 10:,} as {ids.__name__}", ours, "pyfixest", theirs)
