@@ -1,6 +1,6 @@
 """Finds the columns that a fit ignores: empty ones and, for a selector, those that name rows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -60,11 +60,12 @@ class Ignoring:
 
     ``of_rows`` says what the rows are: the "whole" table, a "chunk" of one that can be read
     again, or a chunk in the "survey" that such a chunk asks for. ``pools`` says that rare
-    levels will be pooled.
+    levels will be pooled, and ``naming`` has the parameters that may name columns.
     """
 
     is_selector: bool = False
     pools: bool = False
+    naming: Any = None
     of_rows: str = "whole"
     known: Mapping[int, str] | None = None
 
@@ -87,16 +88,25 @@ class Ignoring:
         """A column that is kept, because it is named or is the last one, gets its own error."""
         schema, found = evidence.schema, dict.fromkeys(evidence.empty, EMPTY)
         if self.is_selector:
-            found |= {
-                j: IDENTIFIER
-                for j, text in evidence.texts.items()
-                if is_identifier(text) or (not self.pools and has_many_singletons(text, many))
-            }
+            for j, text in evidence.texts.items():
+                if is_identifier(text) or (
+                    has_many_singletons(text, many)
+                    and not (self.pools or _is_named(self.naming, schema, j))
+                ):
+                    found[j] = IDENTIFIER
             found |= evidence.settled
         if formula is not None:
             found = {j: why for j, why in found.items() if not names_input(formula, schema.name(j))}
         is_all = all(j in found for j in schema.positions_read)
         return {} if is_all else dict(sorted(found.items()))
+
+
+def _is_named(value: Any, schema: Schema, position: int) -> bool:
+    """Say whether a name or position, or any in a list or dict, is that of this column."""
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        items = value.items() if isinstance(value, Mapping) else value
+        return any(_is_named(item, schema, position) for item in items)
+    return str(value) in (schema.name(position), str(position), str(position - schema.n_inputs))
 
 
 def _empty(table: Table, target: Array) -> frozenset[int]:

@@ -42,6 +42,10 @@ class FitOptions:
     firth: bool | str = "auto"
     absorb: Any = None
     is_selector: bool = False
+    include: Any = None
+    start: Any = None
+    requires: Any = None
+    feature_groups: Any = None
 
     def __post_init__(self) -> None:
         check_choice(self.fit_intercept, "fit_intercept", (True, False))
@@ -109,6 +113,13 @@ class FitOptions:
         reading |= {"missing": self.missing, "formula": self.formula, "target": self.target}
         reading["absorb"] = self.absorbed
         reading |= {"is_selector": self.is_selector, "pools": self.min_frequency is not None}
+        reading["naming"] = (
+            self.include,
+            self.start,
+            self.requires,
+            self.feature_groups,
+            self.interactions,
+        )
         return open_source(X, self.target_of(y), sample_weight, **reading)
 
 

@@ -145,3 +145,10 @@ def test_a_selector_passes_over_thousands_of_values_of_which_many_occur_once(con
 def test_other_text_of_many_values_is_a_candidate(table, options):
     model = ft.FTestForwardSelector(p_enter=1e-9, **options).fit(table, "y")
     assert (model.ignored_, model.excluded_table().index.tolist()) == ({}, ["case"])
+
+
+@pytest.mark.parametrize(
+    "options", [{"include": ["case"]}, {"start": [0]}, {"feature_groups": {"all": ["x", "case"]}}]
+)
+def test_text_of_many_singletons_stays_where_it_is_named(options):
+    assert ft.FTestForwardSelector(**options).fit(cases(400, 1700), "y").ignored_ == {}
