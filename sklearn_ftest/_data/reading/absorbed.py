@@ -23,7 +23,7 @@ class Labelled(NamedTuple):
     @property
     def labels(self) -> Array:
         """Each row's level. Rows without one are left out before this is read."""
-        return np.append(self.levels.to_numpy(), 0)[self.codes]
+        return self.levels.to_numpy()[self.codes] if len(self.levels) else self.codes
 
     def among(self, levels: pd.Index) -> Array:
         """Return each row's place among other levels, or -1."""

@@ -215,7 +215,7 @@ def _cluster_columns(
     columns = list(_group_columns(X, groups))
     for way, name in enumerate(groups if isinstance(groups, ColumnNames) else [groups]):
         if isinstance(name, str) and (own := absorbed.get(name)):
-            columns[way] = own.labels if is_chunk else own.codes
+            columns[way] = own.labels if is_chunk or len(own.levels) == 1 else own.codes
     return tuple(columns)
 
 

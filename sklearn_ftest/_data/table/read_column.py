@@ -120,18 +120,15 @@ def _code(column: Any, is_category: bool) -> Coded:
 
 def numbered(values: Array) -> tuple[Array, Array]:
     """Return each value's place among the distinct ones, or -1 if it is missing, and those."""
-    if values.dtype.kind != "i" or not 0 <= values.min(initial=0) <= values.max(initial=0) < len(
-        values
-    ):
+    is_whole = values.dtype.kind == "i" and len(values) > 0
+    if not (is_whole and values.min() >= 0 and (highest := int(values.max())) < len(values)):
         codes, found = pd.factorize(values)
         return codes, found
     # Small whole numbers, as codes of firms and people are, need no hashing.
-    is_present = np.zeros(int(values.max()) + 1, dtype=bool)
+    is_present = np.zeros(highest + 1, dtype=bool)
     is_present[values] = True
-    found = np.flatnonzero(is_present).astype(values.dtype)
-    return values.astype(np.intp, copy=False) if is_present.all() else (is_present.cumsum() - 1)[
-        values
-    ], found
+    codes = values if is_present.all() else (is_present.cumsum() - 1)[values]
+    return codes.astype(np.intp, copy=False), np.flatnonzero(is_present).astype(values.dtype)
 
 
 def factorize(column: Any) -> tuple[Array, list[Any]]:

@@ -18,8 +18,9 @@ from ..threads import blocks, map_spans
 
 # An indicator that keeps less than this share of its squares follows from the others.
 _REDUNDANT = 1e-11
-# With up to this many cells for each row, a table of levels by levels is faster dense than sparse.
-_CELLS_PER_ROW = 8
+# A table of levels by levels is counted densely up to this many cells for each row, and stays
+# dense if this share of them is filled.
+_CELLS_PER_ROW, _DENSE_SHARE = 8, 0.05
 
 
 @dataclass(frozen=True)
@@ -51,15 +52,17 @@ class LevelSums:
 
 
 def _shared(codes: Array, weights: Array, n_first: int, size: int) -> Array | Sparse:
-    """Cross each level with each later one: in a dense table, if that is as small as the rows."""
+    """Return the weight that each level shares with each later one."""
     width = size - n_first
     if size * width > _CELLS_PER_ROW * len(codes):
         later = _indicators(codes[:, 1:] - n_first, width, np.ones(len(codes)))
         return (_indicators(codes, size, weights).T @ later).tocsr()
-    table = np.zeros(size * width)
+    table = np.zeros((size, width))
     for own, later in product(codes.T, codes.T[1:] - n_first):
-        np.add.at(table, own * np.intp(width) + later, weights)
-    return table.reshape(size, width)
+        np.add.at(table.ravel(), own * np.intp(width) + later, weights)
+    return (
+        table if np.count_nonzero(table) >= _DENSE_SHARE * table.size else sparse.csr_array(table)
+    )
 
 
 def _indicators(codes: Array, size: int, weights: Array) -> Sparse:

@@ -112,16 +112,24 @@ def _n_nested(source: Source, levels: Levels) -> int:
 def _cluster_ranges(levels: Levels, sample: Sample) -> tuple[Array, Array]:
     """Return the lowest and highest cluster of each level, in a row for each way of clustering."""
     ways = cluster_ways(sample)
-    lowest, highest = np.full((2, len(ways), sum(levels.sizes)), [[[np.inf]], [[-np.inf]]])
-    for way, labels in enumerate(ways):
-        numbers = (
-            labels if labels.dtype.kind in "iuf" else pd.util.hash_array(labels.astype(object))
-        )
-        numbers = numbers.astype(np.float64)
+    shape, ends = (len(ways), sum(levels.sizes)), np.iinfo(np.int64)
+    lowest, highest = np.full(shape, ends.max), np.full(shape, ends.min)
+    for way, numbers in enumerate(map(_whole_numbers, ways)):
         for codes in levels.codes(sample).T:
             np.minimum.at(lowest[way], codes, numbers)
             np.maximum.at(highest[way], codes, numbers)
     return lowest, highest
+
+
+@np.errstate(invalid="ignore")
+def _whole_numbers(labels: Array) -> Array:
+    """Return a number for each label that is the same in every chunk, even as 5 and 5.0."""
+    if labels.dtype.kind in "iu":
+        return labels.astype(np.int64, copy=False)
+    if labels.dtype.kind != "f":
+        return pd.util.hash_array(labels.astype(object)).view(np.int64)
+    whole = labels.astype(np.int64)
+    return np.where(whole == labels, whole, labels.astype(np.float64).view(np.int64))
 
 
 def _widest(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:

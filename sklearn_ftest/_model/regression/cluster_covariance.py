@@ -45,10 +45,8 @@ def _summed_scores(scores: Scores, rows: Rows, run: slice, codes: Array, size: i
     sums = np.zeros((size, scores.width))
     # Each sum adds to every cluster, so it takes the scores of at least as many rows.
     for part in observation_blocks(rows, run, 2 * size):
-        values, copies = (
-            np.empty((length := part.stop - part.start, scores.width)),
-            np.empty(length),
-        )
+        length = part.stop - part.start
+        values, copies = np.empty((length, scores.width)), np.empty(length)
         for block in observation_blocks(rows, part):
             places = slice(block.start - part.start, block.stop - part.start)
             values[places], copies[places], _ = scores.of(rows, block)

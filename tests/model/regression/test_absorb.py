@@ -204,3 +204,17 @@ def test_the_clusters_of_an_absorbed_column_are_its_levels(container):
     padded = FULL.assign(firm="f" + FULL.firm.astype(str) + np.where(FULL.x > 0, " ", ""))
     found, expected = (fit(t, groups="firm", cov_type="cluster") for t in (container(padded), FULL))
     np.testing.assert_allclose(found.stderr_, expected.stderr_)
+
+
+@pytest.mark.parametrize("container", [lambda table: table, lambda t: pl.from_pandas(t).lazy()])
+@pytest.mark.parametrize("groups", ["firm", "id"])
+@pytest.mark.parametrize("offset", [np.int64(2**62), np.uint64(2**63)])
+def test_long_ids_are_not_rounded(offset, groups, container):
+    ids = FULL.firm.astype(offset.dtype) + offset
+    found = fit(container(FULL.assign(firm=ids, id=ids)), groups=groups, cov_type="cluster")
+    np.testing.assert_allclose(found.stderr_, fit(groups="firm", cov_type="cluster").stderr_)
+
+
+def test_a_lone_cluster_is_named():
+    with pytest.raises(ValueError, match="only one cluster, 'Acme'"):
+        fit(FULL.assign(firm="Acme"), absorb="firm", groups="firm", cov_type="cluster")
