@@ -39,10 +39,10 @@ class LevelSums:
         sums[0], sums[-1] = by_level.sum(axis=1), by_level @ (rows.target - origin[-1])
 
         def fill(span: slice) -> None:
-            # A column at a time, so that the sums that it adds to stay in the cache.
-            for j in range(span.start, span.stop):
-                values = design.select(np.array([j])).block(slice(0, design.n_rows))[:, 0]
-                sums[j + 1] = by_level @ np.subtract(values, origin[j], out=values)
+            # Long columns go one at a time, so that the sums that they add to stay in the cache.
+            for part in blocks(span, BLOCK_CELLS // (len(codes) + 1) + 1):
+                values = design.select(np.r_[part]).block(slice(0, design.n_rows))
+                sums[1:][part] = (by_level @ np.subtract(values, origin[part], out=values)).T
 
         map_spans(fill, design.n_columns, len(codes) * design.n_columns * 3 * CELL_COST)
         return cls(sums.T, _shared(codes, weights, n_first, size))
