@@ -76,18 +76,16 @@ class Ignoring:
         evidence = replace(Evidence.of(table, target), settled=indexes)
         if self.of_rows == "survey":
             evidence = replace(evidence, empty=frozenset(), texts={})
-        many = _MANY_IN_A_CHUNK if self.of_rows == "chunk" else _MANY_LEVELS
-        found = self.reasons(evidence, formula, many)
+        found = self.reasons(evidence, formula)
         if found and self.of_rows == "chunk":
             raise UnsettledError
         return table.ignoring(found)
 
-    def reasons(
-        self, evidence: Evidence, formula: str | None, many: int = _MANY_LEVELS
-    ) -> dict[int, str]:
+    def reasons(self, evidence: Evidence, formula: str | None) -> dict[int, str]:
         """A column that is kept, because it is named or is the last one, gets its own error."""
         schema, found = evidence.schema, dict.fromkeys(evidence.empty, EMPTY)
         if self.is_selector:
+            many = _MANY_IN_A_CHUNK if self.of_rows == "chunk" else _MANY_LEVELS
             for j, text in evidence.texts.items():
                 if is_identifier(text) or (
                     has_many_singletons(text, many)

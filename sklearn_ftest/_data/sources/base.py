@@ -64,9 +64,9 @@ class Source(ABC):
         except UnsettledError:
             ignoring = cast(Ignoring, self._ignoring)
         survey = replace(self, missing="keep")
-        survey._ignoring = replace(ignoring, of_rows="survey")  # noqa: SLF001
+        survey._ignoring = of_all = replace(ignoring, of_rows="survey")  # noqa: SLF001
         evidence = survey.reduce(_evidence, partial(reduce, add))
-        self._ignoring = replace(ignoring, known=ignoring.reasons(evidence, self.formula))
+        self._ignoring = replace(ignoring, known=of_all.reasons(evidence, self.formula))
         return self._compared(function, merge)
 
     def _compared(self, function: Callable[[Sample], T], merge: Callable[[list[T]], T]) -> T:
