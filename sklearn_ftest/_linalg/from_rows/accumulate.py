@@ -9,7 +9,7 @@ from ..arrays import EPS, Array, r_factor_of
 from ..design_matrix import Rows, check_squares
 from ..r_factor import Counts, RFactor
 from ..rounding import storage_error
-from ..structured_qr import with_columns_inserted
+from ..structured_qr import MANY_COLUMNS, with_columns_inserted
 from .block_reader import BlockReader
 from .digits import with_saved_error
 from .level_columns import LevelColumns, level_run
@@ -25,9 +25,9 @@ _STRONG_SHARE_LIMITS = 1e-4, 1e-2
 _MAX_PASSES = 3
 # Forming a residual from the rows errs by this share of the lengths that it combines.
 _RESIDUAL_ERROR = 50 * EPS
-# With this many strong columns for each weak one, and so many in all, it pays to factor them
+# With this many strong columns for each weak one, and many in all, it pays to factor them
 # again in their own order, which spares a full QR.
-_STRONG_PER_WEAK, _MANY_STRONG = 8, 200
+_STRONG_PER_WEAK = 8
 
 
 def accumulate(rows: Rows) -> RFactor:
@@ -95,7 +95,7 @@ def _careful_r_factor(
     pivoted, pivots, rank, _ = lapack.dpstrf(gram.T, tol=tolerance)
     strong, weak = pivots[:rank] - 1, pivots[rank:] - 1
     head, is_ordered = pivoted[:rank, :rank], False
-    if strong[0] == 0 and rank >= max(_STRONG_PER_WEAK * len(weak), _MANY_STRONG):
+    if strong[0] == 0 and rank >= max(_STRONG_PER_WEAK * len(weak), MANY_COLUMNS):
         in_order = np.sort(strong)
         again, failed = lapack.dpotrf(gram[np.ix_(in_order, in_order)].T, overwrite_a=True)
         if is_ordered := not failed:

@@ -45,18 +45,19 @@ class LevelSums:
                 sums[1:][part] = (by_level @ np.subtract(values, origin[part], out=values)).T
 
         map_spans(fill, design.n_columns, len(codes) * design.n_columns * 3 * CELL_COST)
-        return cls(sums.T, _shared(codes, weights, n_first, size))
+        return cls(sums.T, _shared(by_level, codes, weights, n_first))
 
     def __add__(self, other: "LevelSums") -> "LevelSums":
         return LevelSums(self.sums + other.sums, self.shared + other.shared)
 
 
-def _shared(codes: Array, weights: Array, n_first: int, size: int) -> Array | Sparse:
+def _shared(by_level: Sparse, codes: Array, weights: Array, n_first: int) -> Array | Sparse:
     """Return the weight that each level shares with each later one."""
+    size = by_level.shape[0]
     width = size - n_first
     if size * width > _CELLS_PER_ROW * len(codes):
         later = _indicators(codes[:, 1:] - n_first, width, np.ones(len(codes)))
-        return (_indicators(codes, size, weights).T @ later).tocsr()
+        return (by_level @ later).tocsr()
     table = np.zeros((size, width))
     for own, later in product(codes.T, codes.T[1:] - n_first):
         np.add.at(table.ravel(), own * np.intp(width) + later, weights)
@@ -93,7 +94,9 @@ class Within:
         weights, sums, shared = total.sums[:, 0], total.sums[:, 1:], total.shared
         shares = sparse.diags_array(1 / weights[:n_first]) @ shared[:n_first]
         gram = shared[n_first:] - shared[:n_first].T @ shares
-        root = _inverse_root(sparse.coo_array(gram).toarray(), weights[n_first:])
+        root = _inverse_root(
+            gram if isinstance(gram, np.ndarray) else gram.toarray(), weights[n_first:]
+        )
         later = root @ (root.T @ (sums[n_first:] - shares.T @ sums[:n_first]))
         first = sums[:n_first] / weights[:n_first, None] - shares @ later
         return cls(np.ascontiguousarray(np.vstack([first, later])), weights, shares, root)
