@@ -14,7 +14,7 @@ from sklearn.utils import check_array
 from ..._linalg.arrays import Array
 from ..formula.expansion import parse_formula
 from ..messages import quoted
-from ..table.column_types import WIDE_INTEGERS, unwrapped
+from ..table.column_types import WIDE_INTEGERS, unwrapped, with_periods
 from ..table.dates import as_days
 from ..table.impute import impute
 from ..table.read_column import Coded, holds_dates, precision, read_column
@@ -35,6 +35,8 @@ def as_frame(X: Any) -> nw.DataFrame[Any] | None:
         raise ValueError(
             f"X has duplicate column names: {quoted(repeated)}. Rename or drop the copies."
         )
+    if hasattr(type(X), "replace_schema_metadata"):
+        X = with_periods(X)
     frame = nw.from_native(X, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
         raise TypeError("X is a lazy table. Collect it first, with collect() or compute().")

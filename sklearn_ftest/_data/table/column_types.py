@@ -1,5 +1,6 @@
 """Turns the column types that NumPy or their own library cannot work with into plain ones."""
 
+import json
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -27,6 +28,12 @@ def plain(column: Any) -> Any:
             return nw.from_native(narrow, series_only=True) if fits else _objects(native.to_list())
         if column.dtype == nw.Unknown and _is_varint(native.dtype):
             return _objects(map(_varint, native.to_list()))
+        if column.dtype == nw.Unknown and "pandas.period" in str(native.dtype):
+            ordinals = native.ext.storage().fill_null(pd.NaT.value).to_numpy()
+            periods = pd.PeriodIndex.from_ordinals(
+                ordinals, **json.loads(native.dtype.ext_metadata())
+            )
+            return nw.from_native(pd.Series(periods), series_only=True)
         return column
     if not column.implementation.is_pyarrow():
         if not isinstance(native.dtype, pd.ArrowDtype):
@@ -36,11 +43,32 @@ def plain(column: Any) -> Any:
 
     if pa.types.is_dictionary(native.type):
         return nw.from_native(pd.Series(_categorical(native)), series_only=True)
+    if getattr(native.type, "extension_name", "") == "pandas.period":
+        return nw.from_native(native.to_pandas(), series_only=True)
+    if pa.types.is_date(native.type):
+        return nw.from_native(native, series_only=True)
     if pa.types.is_interval(native.type):
         return np.array([np.nan if cell is None else _days(*cell) for cell in native.to_pylist()])
     if native.type in (pa.string_view(), pa.binary_view()):
         return native.to_numpy()
     return _objects(map(_varint, native.to_pylist())) if _is_varint(native.type) else column
+
+
+def as_numpy(column: nw.Series[Any]) -> Array:
+    """Return a column's values, with each period as its start."""
+    native = column.to_native()
+    is_period = isinstance(getattr(native, "dtype", None), pd.PeriodDtype)
+    return native.dt.start_time.to_numpy() if is_period else column.to_numpy()
+
+
+def with_periods(table: Any) -> Any:
+    """Give an Arrow table's periods their type, which they lack if read before pandas named it."""
+    if b"period[" not in (table.schema.metadata or {}).get(b"pandas", b""):
+        return table
+    import pyarrow as pa
+
+    pa.array(pd.PeriodIndex([], freq="D").array)  # This registers the type.
+    return pa.RecordBatchReader.from_stream(table).read_all()
 
 
 def _days(months: int, days: int, nanoseconds: int) -> float:

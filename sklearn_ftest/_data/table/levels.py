@@ -15,9 +15,11 @@ import numpy as np
 import pandas as pd
 
 from ..messages import listing, quoted, warn
+from .dates import is_date
 
-# Only as whole floats and dates print: "01" and "1.10" may be codes, other than "1" and "1.1".
-_PRINTED = re.compile(r"(0|-?[1-9]\d*)\.0|(\d{4}-\d\d-\d\d)[ T]00:00:00")
+# Only as whole floats print: "01" and "1.10" may be codes, other than "1" and "1.1".
+_PRINTED = re.compile(r"(0|-?[1-9]\d*)\.0")
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:?\d\d)?")
 _STRAY = re.compile(r"[\s\x00-\x1f\xad\u200b-\u200f\u2060\ufeff]|\.+$")
 _TRUTH_VALUES = {"False": "0", "True": "1"}
 
@@ -27,13 +29,15 @@ def level_key(level: Any) -> str:
     if isinstance(level, str):
         text = _cleaned(level)
         if printed := _PRINTED.fullmatch(text):
-            return printed[1] or printed[2]
+            return printed[1]
+        if _MOMENT.fullmatch(text) and is_date(text):
+            return level_key(pd.Timestamp(text))
         return _TRUTH_VALUES.get(text, text)
     if isinstance(level, bytes):
         return level_key(as_text(level))
     if isinstance(level, date | np.datetime64):
         moment = pd.Timestamp(level)
-        return str(moment.tz_convert("UTC") if moment.tz else moment).removesuffix(" 00:00:00")
+        return str(moment.tz_convert(None) if moment.tz else moment).removesuffix(" 00:00:00")
     if isinstance(level, timedelta | np.timedelta64):
         return str(pd.Timedelta(level))
     if isinstance(level, pd.Interval):

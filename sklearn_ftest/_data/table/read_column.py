@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..._linalg.arrays import EPS, Array
-from .column_types import plain
+from .column_types import as_numpy, plain
 from .dates import as_days, is_date
 from .levels import Factor, as_text, distinct, in_order, level_key, warn_of_merging
 from .text_checks import are_dates, describe_dates, describe_numbers
@@ -48,10 +48,15 @@ def read_column(column: Any, subject: str, as_factor: bool | None = None) -> Arr
         return _code(column, is_category)
     if as_factor:
         return _code(column, is_category)
-    values = column.to_numpy() if isinstance(column, nw.Series) else column
+    values = as_numpy(column) if isinstance(column, nw.Series) else column
     if values.ndim != 1:
         raise TypeError(f"{subject} holds nested values. Make it numbers or text.")
     if (days := as_days(values)) is not None:
+        if np.isinf(days).any():
+            raise ValueError(
+                f"{subject} holds the date 'infinity' or '-infinity', which is no day. Replace it "
+                "with a date, or with a missing value: CASE WHEN isfinite(x) THEN x END."
+            )
         return days
     if _kind(values, subject) == "numbers":
         if values.dtype.kind == "O":

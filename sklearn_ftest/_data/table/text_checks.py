@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 
 from ..messages import quoted, warn
-from .dates import days_of
+from .dates import is_date
 from .levels import Factor, folded, warn_of_spellings
 from .schema import Schema
 
@@ -112,11 +112,11 @@ def are_dates(factor: Factor, more_than: int = _HANDFUL) -> bool:
 
 def describe_dates(cells: Iterable[object]) -> str:
     """Say which cell keeps a column from being read as dates, and what to do."""
-    example = next((cell for cell in cells if days_of(cell) is None), "")
+    example = next((cell for cell in cells if not is_date(cell)), "")
     return (
-        f"holds dates or times, but {str(example)!r} is not an ISO 8601 date, as '2020-05-31' is. "
-        "Convert them with pd.to_datetime(format=), or to a number or a category (the hour, say), "
-        "or drop the column."
+        f"holds dates or times, but {str(example)!r} is not an unambiguous date, as '2020-05-31' "
+        "and '31 May 2020' are. Convert them with pd.to_datetime(format=), or to a number or a "
+        "category (the hour, say), or drop the column."
     )
 
 

@@ -1,4 +1,7 @@
-"""Dates are days since 1970 and durations are days, as R's as.numeric gives them."""
+"""Dates are days since 1970 and durations are days."""
+
+import subprocess
+import sys
 
 import dask.dataframe as dd
 import duckdb
@@ -74,8 +77,8 @@ def test_imputed_dates_are_handed_on_as_days(form):
         assert_allclose(found["when"], np.nan_to_num(days, nan=np.nanmean(days)))
 
 
-@pytest.mark.parametrize("cell", ["31/05/2020", "2020-02-30", "unknown"])
-def test_the_cell_that_is_no_iso_date_is_named(cell):
+@pytest.mark.parametrize("cell", ["01/02/2022", "2020-02-30", "2020/13/01", "1-Apr-22", "today"])
+def test_the_cell_that_is_no_date_is_named(cell):
     good = FORMS["text"][0].to_frame("when")
     model = FTestForwardSelector(missing="drop").fit(good, Y)
     for method in model.fit, model.score:
@@ -106,3 +109,78 @@ def test_a_target_or_weight_may_be_a_duration_but_no_date(estimator):
     stay = table.when - table.when.min()
     found, expected = (estimator().fit(table[["x"]], y) for y in (stay, stay.dt.days))
     assert_allclose(found.predict(table), expected.predict(table))
+
+
+@pytest.mark.parametrize(
+    ("cell", "moment"),
+    [
+        *(
+            (cell, "2022-04-01")
+            for cell in (
+                *("2022/04/01", "2022/4/1", "2022-4-1", "2022.04.01", " 1 Apr 2022", "01APR2022"),
+                *("01-Apr-2022", "1st April, 2022", "Apr. 1, 2022", "Friday, April 01, 2022"),
+            )
+        ),
+        ("2022/4/1 9:30", "2022-04-01T09:30"),
+        ("Apr 1, 2022, 9:30 PM", "2022-04-01T21:30"),
+        ("Fri, 01 Apr 2022 09:30:00 +0900", "2022-04-01T00:30"),
+        ("2022-04-01 09:30:00,5 UTC", "2022-04-01T09:30:00.5"),
+        ("2022-04-01T09:30-02", "2022-04-01T11:30"),
+        ("9999-12-31", "9999-12-31"),
+        ("3 May 1500", "1500-05-03"),
+        (pd.Timestamp("2022-04-01 09:00+09:00"), "2022-04-01"),
+    ],
+)
+def test_unambiguous_spellings(cell, moment):
+    days = (np.datetime64(moment) - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+    table = pd.DataFrame({"when": ["1970-01-01", " ", cell] * 2, "y": [1, 9, 1, -1, 9, 1]})
+    model = FTestLinearRegression(missing="drop").fit(table, "y")
+    assert_allclose(model.coef_, 1 / days, rtol=1e-11)
+
+
+@pytest.mark.parametrize("sign", ["", "-"])
+@pytest.mark.parametrize("kind", ["DATE", "TIMESTAMP", "TIMESTAMPTZ", "TIMESTAMP_NS"])
+def test_infinity_is_no_day(kind, sign):
+    cell = f"CASE WHEN range = 4 THEN '{sign}infinity' ELSE '2020-01-1' || range END"
+    rows = duckdb.sql(f"SELECT ({cell})::{kind} AS until, cos(range) AS y FROM range(9)")
+    model = FTestLinearRegression().fit(rows.filter("isfinite(until)"), "y")
+    arrow = pa.table(rows)
+    for table in rows, arrow, rows.pl(), arrow.to_pandas(types_mapper=pd.ArrowDtype):
+        for method in FTestLinearRegression().fit, model.score:
+            with pytest.raises(ValueError, match="'until' holds the date 'infinity'"):
+                method(table, "y")
+
+
+PERIODS = pd.DataFrame({"when": DATES.dt.to_period("M"), "y": Y})
+STARTS = (PERIODS["when"].dt.start_time - pd.Timestamp(0)).dt.days.to_numpy()
+
+
+@pytest.mark.parametrize(
+    "container", [pa.table, lambda table: pa.table(table).to_reader(20), pl.from_pandas]
+)
+def test_a_period_is_its_start_in_arrow(container):
+    model = FTestLinearRegression(missing="drop").fit(container(PERIODS), "y")
+    assert_allclose([*model.coef_, model.intercept_], line(STARTS))
+
+
+def test_periods_from_parquet_in_a_new_process(tmp_path):
+    PERIODS.to_parquet(path := tmp_path / "periods.parquet")
+    program = (
+        "import sys, pyarrow.parquet as pq, sklearn_ftest as ft;"
+        "table = pq.read_table(sys.argv[1]);"
+        "print(*ft.FTestLinearRegression(missing='drop').fit(table, 'y').coef_)"
+    )
+    slope = subprocess.check_output([sys.executable, "-c", program, path])
+    assert_allclose(float(slope), line(STARTS)[0])
+
+
+@pytest.mark.parametrize("hour", [0, 9])
+def test_a_date_is_one_level_with_or_without_a_zone(hour):
+    naive = pd.Series(pd.date_range(f"2020-01-01 {hour}:00", periods=3).repeat(20))
+    utc = naive.dt.tz_localize("UTC")
+    forms = [naive, utc, utc.dt.tz_convert("Asia/Tokyo"), utc.astype(str)]
+    for fitted in forms:
+        model = FTestLinearRegression(formula="C(day)").fit(fitted.to_frame("day"), Y)
+        for new in forms:
+            means = Y.reshape(3, 20).mean(axis=1).repeat(20)
+            assert_allclose(model.predict(new.to_frame("day")), means)

@@ -82,7 +82,7 @@ REFUSED = [
     ([f"{i}%" for i in range(20)], "numbers"),
     ([f"₴{i}" for i in range(20)], "numbers"),
     ([f"{i} {month} 2020" for i, month in enumerate(MONTHS, 1)], "dates"),
-    ([f"Monday, January {day:02}, 2020" for day in range(1, 20)], "dates"),
+    ([f"01/{day:02}/2022" for day in range(1, 13)], "dates"),
     ([f"2020년 3월 {day}일" for day in range(1, 20)], "dates"),
     ([f"{day:02}.03.2020" for day in range(1, 20)], "dates"),
     ([f"{day}-Mär-20" for day in range(1, 20)], "dates"),
