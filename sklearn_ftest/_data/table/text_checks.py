@@ -48,6 +48,8 @@ _MISSING_MARK = re.compile(r"\W+|[^\W\d][./] ?[^\W\d]\.?|#[^\W\d]\S+")
 _AMOUNT = re.compile(rf"(?:[^\W\d]{{1,3}}\W+|\W*){_NUMBER.pattern}(?:m[23]|\D)*")
 # The number of a family or a station, some with a letter that tells two apart: "136a", "c118".
 _CODE = re.compile(r"[a-z]?\d+[a-c]?")
+# A grade, a seat or a diagnosis: "B4", "AA1", "E11".
+_GRADE = re.compile(r"[^\W\d]{1,2}\d+")
 _DROP_IT = "Drop it or make it the index."
 _AS_CATEGORY = 'If these really are categories, say so with astype("category").'
 
@@ -189,9 +191,17 @@ def _describe_doubt(cells: set[str]) -> str:
     if len(numbers) > 1 and labels and numbers | labels == cells and not is_labelled_scale:
         return f"all numbers except {quoted(sorted(labels))}"
     shapes = {_NUMBER.sub("0", cell) for cell in cells}
-    if len(cells) - len(shapes) >= _HANDFUL and not _is_scale(cells):
+    if len(cells) - len(shapes) >= _HANDFUL and not (
+        _is_scale(cells) or _are_grades(cells - labels)
+    ):
         return f"and many differ only in their digits, such as {min(cells - labels)!r}"
     return ""
+
+
+def _are_grades(cells: set[str]) -> bool:
+    """Letters that never vary may be a currency, unless the numbers after them count up."""
+    letters = {_NUMBER.sub("", cell) for cell in cells}
+    return _matching(_GRADE, cells) == cells and (len(letters) > 1 or _are_numbered(cells))
 
 
 def _has_many_numbers(cells: set[str]) -> bool:

@@ -65,6 +65,9 @@ CATEGORIES = [
     ["-", "+", "++"],
     ["1.1.1", "1.1.2", "1.2.1"],
     MONTHS,
+    [f"{letter}{digit}" for letter in "ABCDEFG" for digit in range(1, 6)],
+    [*(f"{letters}{digit}" for letters in ("A", "BB") for digit in range(1, 9)), "unrated"],
+    [f"S{i}" for i in range(1, 20)],
 ]
 
 
@@ -110,6 +113,7 @@ def test_numbers_and_dates_are_refused_with_a_way_through(levels, message):
         [f"{i} кг" for i in range(60, 70)],
         [f"{i},5 кг" for i in range(20)],
         [f"Rs {i}.5" for i in range(20)],
+        [f"R{i}50" for i in range(1, 20)],
         [f"${i}.5/month" for i in range(20)],
         [f"{hour}:30" for hour in range(20)],
         [f"{hour}:00-{hour + 1}:00" for hour in range(8, 20)],
