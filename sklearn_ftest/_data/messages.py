@@ -3,7 +3,7 @@
 import inspect
 import traceback
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 
 
@@ -17,6 +17,16 @@ def listing(items: Iterable[str], limit: int = 8) -> str:
 
 def quoted(values: Iterable[object]) -> str:
     return listing(repr(str(value)) for value in values)
+
+
+def about_columns(faults: Mapping[str, str], limit: int = 8) -> str:
+    """Join what is wrong with each column, so that one run shows all there is to mend."""
+    lines = list(faults.values())[:limit]
+    if len(faults) > 1:
+        lines.insert(0, f"{len(faults):,} columns cannot be read.")
+    if others := list(faults)[limit:]:
+        lines.append(f"The others are {listing(map(repr, others), limit=100)}.")
+    return "\n".join(lines)
 
 
 def warn(message: str) -> None:

@@ -13,13 +13,14 @@ from sklearn.utils import check_array
 
 from ..._linalg.arrays import Array
 from ..formula.expansion import parse_formula
-from ..messages import quoted
+from ..messages import about_columns, quoted
 from ..table.column_types import WIDE_INTEGERS, unwrapped, with_periods
 from ..table.dates import as_days
 from ..table.impute import impute
 from ..table.read_column import Coded, holds_dates, precision, read_column
 from ..table.schema import Schema
 from ..table.table import Table
+from ..table.text_checks import text_faults
 
 
 def as_frame(X: Any) -> nw.DataFrame[Any] | None:
@@ -215,29 +216,39 @@ def _read_array(X: Any, schema: Schema, kinds: _Kinds) -> Table:
 
 def _read_columns(columns: list[Any], n_rows: int, schema: Schema, kinds: _Kinds) -> Table:
     numbers, coded, twofold, dates = [], {}, set(), set(kinds.dates)
+    errors: dict[str, Exception] = {}
     for position, column in zip(schema.read or range(len(columns)), columns, strict=True):
-        subject = f"Column {schema.name(position)!r}"
+        name = schema.name(position)
+        subject = f"Column {name!r}"
         cells = np.full(n_rows, np.nan) if position in kinds.blank else column
-        values = read_column(cells, subject, kinds.as_factor(position))
-        if isinstance(values, Coded):
-            if position in kinds.marked:
-                values = replace(values, factor=replace(values.factor, is_text=False))
-            coded[position] = values
-        else:
+        try:
+            values = read_column(cells, subject, kinds.as_factor(position))
+            if isinstance(values, Coded):
+                if position in kinds.marked:
+                    values = replace(values, factor=replace(values.factor, is_text=False))
+                coded[position] = values
+            if position in kinds.twofold:
+                values = read_column(cells, subject, False if kinds.are_all_known else None)
+        except (TypeError, ValueError) as error:
+            errors[name] = error
+            continue
+        if not isinstance(values, Coded):
             numbers.append(values)
-        if position in kinds.twofold:
-            values = read_column(cells, subject, False if kinds.are_all_known else None)
-            if not isinstance(values, Coded):
-                numbers.append(values)
+            if position in kinds.twofold:
                 twofold.add(position)
         if position not in dates and holds_dates(cells, values):
+            dates.add(position)
             if kinds.are_all_known:
-                raise ValueError(
+                errors[name] = ValueError(
                     f"{subject} holds dates, but held numbers in fit. Convert the dates to the "
                     "same kind of number, such as the year, or fit on dates."
                 )
-            dates.add(position)
     factors = {j: column.factor for j, column in coded.items()}
     schema = replace(schema, factors=factors, twofold=frozenset(twofold), dates=frozenset(dates))
+    if errors:
+        faults = {} if kinds.are_all_known else text_faults(schema, is_whole=False)
+        faults |= {name: str(error) for name, error in errors.items()}
+        are_types = all(isinstance(error, TypeError) for error in errors.values())
+        raise (TypeError if are_types else ValueError)(about_columns(faults))
     eps = np.array([precision(values.dtype) for values in numbers])
     return Table(n_rows, schema, numbers, eps, coded)

@@ -6,7 +6,7 @@ Also tells, from the column names, when a file was read with the wrong layout.
 import re
 from collections.abc import Iterable
 
-from ..messages import quoted, warn
+from ..messages import about_columns, quoted, warn
 from .dates import is_date
 from .levels import Factor, folded, warn_of_spellings
 from .schema import Schema
@@ -56,10 +56,17 @@ _AS_CATEGORY = 'If these really are categories, say so with astype("category").'
 
 def check_text(schema: Schema, *, is_whole: bool = True) -> None:
     """Refuse text columns that are not categories. Identifiers show only in a whole table."""
-    for position, factor in schema.factors_as_given.items():
-        if factor.is_text and (fault := _describe_fault(factor, is_whole)):
-            hint = layout_hint(schema.names())
-            raise ValueError(f"Column {schema.name(position)!r} {fault} {_AS_CATEGORY}{hint}")
+    if faults := text_faults(schema, is_whole):
+        raise ValueError(about_columns(faults) + layout_hint(schema.names()))
+
+
+def text_faults(schema: Schema, is_whole: bool) -> dict[str, str]:
+    """Say what is wrong with each column of text that is no category."""
+    return {
+        schema.name(position): f"Column {schema.name(position)!r} {fault} {_AS_CATEGORY}"
+        for position, factor in schema.factors_as_given.items()
+        if factor.is_text and (fault := _describe_fault(factor, is_whole))
+    }
 
 
 def _describe_fault(factor: Factor, is_whole: bool) -> str:

@@ -276,3 +276,19 @@ def test_numbered_groups_may_have_a_letter():
     X = pd.DataFrame({"family": np.resize([*map(str, range(1, 20)), "13A"], N)})
     with pytest.warns(UserWarning, match="'family' has 20 levels"):
         assert len(fit(X, Y).coef_) == 19
+
+
+def test_one_error_names_every_unreadable_column():
+    X = pd.DataFrame({"x": X0, "price": ["1,5", "2,5"] * 120, "name": [*map("n{}".format, X0)]})
+    X["day"] = [f"01/{day:02}/2022" for day in range(1, 13)] * 20
+    with pytest.raises(ValueError, match=r"3 columns.*\n.*'price'.*\n.*'name'.*\n.*'day'"):
+        fit(X)
+    X = X.drop(columns="name").assign(hour=pd.Timestamp(0).time(), tags=[[1]] * N)
+    with pytest.raises(ValueError, match=r"(?s)4 columns.*'price'.*'day'.*'hour'.*'tags'"):
+        fit(X)
+
+
+def test_many_unreadable_columns_of_new_rows_are_all_named():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(N, 10)), columns=list("abcdefghij"))
+    with pytest.raises(ValueError, match=r"(?s)10 columns.*'h' must hold.*others are 'i', 'j'"):
+        fit(X).predict(X.map(lambda cell: "none"))
