@@ -1,7 +1,7 @@
 """Reads X, from any container in memory, into a table."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeGuard
 
@@ -190,6 +190,12 @@ def as_array(X: Any) -> Any:
     """Return a 2-D array, or a CSR or CSC matrix."""
     if type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "fiub" and X.size:
         return X
+    first = X[0] if isinstance(X, list | tuple) and X else X
+    if isinstance(first, Mapping) and not sparse.issparse(first):
+        raise ValueError(
+            "X must be a table or an array, not a dict or a list of dicts. Use pd.DataFrame([X]) "
+            "for a dict of one row, and pd.DataFrame(X) for a dict of columns or a list of rows."
+        )
     if isinstance(X, np.ma.MaskedArray):
         X = np.ma.filled(X.astype(np.result_type(X, np.float32)), np.nan)
     elif isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "US":

@@ -241,3 +241,12 @@ def test_reordered_integer_labels_are_refused():
     X, y = numeric(0)
     with pytest.raises(ValueError, match="same order"):
         FTestLinearRegression().fit(pd.DataFrame(X), y).predict(pd.DataFrame(X).iloc[:, ::-1])
+
+
+@pytest.mark.parametrize("rows", [{"a": 1.0}, {"a": [1.0, 2.0]}, [{"a": 1.0}]])
+@pytest.mark.parametrize("estimator", [FTestLinearRegression, FTestForwardSelector])
+def test_a_dict_is_told_to_become_a_table(estimator, rows):
+    model = estimator().fit(pd.DataFrame({"a": [1.0, 2, 3, 4, 5]}), [1.1, 2, 3.1, 4, 5])
+    for call in model.predict, lambda X: estimator().fit(X, [1.0]):
+        with pytest.raises(ValueError, match=r"dict.*pd.DataFrame\(\[X\]\)"):
+            call(rows)
