@@ -13,15 +13,15 @@ _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun|(?:mon|tues|wednes|thurs|fri|satur|sun)day),? )?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun|(?:mon|tues|wednes|thurs|fri|satur|sun)day) )?"
 _DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"[12]\d{3}"
-_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)? ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)? ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?"
 # pandas would guess at any text, so it gets only those spellings that have one reading:
 # the year comes first, or the month has a name. 2020.1.3 may be a version.
 _UNAMBIGUOUS = re.compile(
     rf"(?:\d{{4}}(?:-\d\d?-\d\d?|/\d\d?/\d\d?|\.\d\d\.\d\d)"
-    rf"|{_WEEKDAY}(?:{_DAY}[- /]?{_MONTH}(?:[-/]|,? )?|{_MONTH}\.? {_DAY},? ){_YEAR})"
-    rf"(?:(?:t|,? ){_TIME})?",
+    rf"|{_WEEKDAY}(?:{_DAY}[- /]?{_MONTH}[- /]?|{_MONTH}\.? {_DAY} ){_YEAR})"
+    rf"(?:[t ]{_TIME})?",
     re.IGNORECASE | re.ASCII,
 )
 _DATES, _DURATIONS = (date, np.datetime64), (timedelta, np.timedelta64)
@@ -46,7 +46,7 @@ def as_days(values: Array) -> Array | None:
 def _converted(cells: list[Any]) -> Array:
     kinds = set(map(type, cells))
     if any(issubclass(kind, str) for kind in kinds):
-        cells = [cell.strip() or None if isinstance(cell, str) else cell for cell in cells]
+        cells = [_tidied(cell) or None if isinstance(cell, str) else cell for cell in cells]
         if not all(_UNAMBIGUOUS.fullmatch(cell) for cell in cells if isinstance(cell, str)):
             raise ValueError
     if all(issubclass(kind, (str, *_DATES)) for kind in kinds):
@@ -57,6 +57,11 @@ def _converted(cells: list[Any]) -> Array:
     if kinds == {pd.Period}:
         return pd.PeriodIndex(cells).start_time.to_numpy()
     raise TypeError
+
+
+def _tidied(text: str) -> str:
+    """A comma is a pause, or else a decimal mark, after which old pandas reads no digits."""
+    return text.strip().replace(", ", " ").replace(",", ".")
 
 
 def _days(values: Array) -> Array:
@@ -79,7 +84,7 @@ def is_date(cell: Any) -> bool:
     if not isinstance(cell, str):
         return isinstance(cell, (*_DATES, *_DURATIONS, pd.Period)) and not _is_gap(cell)
     try:
-        return bool(_UNAMBIGUOUS.fullmatch(cell.strip()) and pd.Timestamp(cell.strip()))
+        return bool(_UNAMBIGUOUS.fullmatch(text := _tidied(cell)) and pd.Timestamp(text))
     except ValueError:
         return False
 
