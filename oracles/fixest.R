@@ -13,8 +13,10 @@ dir.create("tests/stored/fixest", showWarnings = FALSE)
 write.csv(d, "tests/stored/fixest/panel.csv", row.names = FALSE, quote = FALSE)
 
 cases <- list()
-for (effects in c("firm", "year + firm", "firm + year + plant")) for (weighted in c(FALSE, TRUE))
-  for (errors in c("iid", "hetero", "firm", "year", "region", "firm + year", "plant + year")) {
+absorbed <- c("firm", "year + firm", "firm + year + plant", "firm + region + year")
+clusters <- c("firm", "year", "region", "firm + year", "plant + year")
+for (effects in absorbed) for (weighted in c(FALSE, TRUE))
+  for (errors in c("iid", "hetero", clusters, "region + year", "region + plant")) {
     vcov <- if (errors %in% c("iid", "hetero")) errors else as.formula(paste("~", errors))
     fit <- feols(as.formula(paste("y ~ x + z + g |", effects)), d, weights = d$w^weighted,
                  vcov = vcov, fixef.tol = 1e-11, notes = FALSE)

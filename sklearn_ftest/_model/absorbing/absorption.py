@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
+from itertools import pairwise
 from operator import add
 
 import numpy as np
@@ -103,10 +104,20 @@ def _with_noise(left: RFactor, total: RFactor) -> RFactor:
 
 
 def _n_nested(source: Source, levels: Levels) -> int:
-    """Count the df of the categories whose every level lies within one cluster."""
+    """Count the df of the categories whose every level lies within one cluster.
+
+    As in fixest, if the clusters are themselves absorbed, finer categories are not counted.
+    """
     lowest, highest = source.reduce(partial(_cluster_ranges, levels), _widest)
-    by_category = np.split(lowest == highest, np.cumsum(levels.sizes)[:-1], axis=1)
-    return sum(each.shape[1] - 1 for each in by_category if each.all(axis=1).any())
+    shape = len(levels.sizes), len(lowest)
+    is_nested, is_same = np.zeros(shape, bool), np.zeros(shape, bool)
+    ends = pairwise(np.cumsum([0, *levels.sizes]))
+    for category, own in enumerate(slice(*each) for each in ends):
+        is_nested[category] = (lowest[:, own] == highest[:, own]).all(axis=1)
+        for way in np.flatnonzero(is_nested[category]):
+            is_same[category, way] = pd.Index(lowest[way, own]).is_unique
+    is_free = is_same if is_same.any(axis=0).all() else is_nested
+    return int((np.array(levels.sizes) - 1) @ is_free.any(axis=1))
 
 
 def _cluster_ranges(levels: Levels, sample: Sample) -> tuple[Array, Array]:
