@@ -30,7 +30,7 @@ def t_quantile(confidence: float, df: Array | float) -> Array:
     return -np.where(df == np.inf, special.ndtri(tail), finite)
 
 
-def tukey_tail(t: Array, n_means: int, df: float) -> Array:
+def tukey_tail(t: Array, n_means: float, df: float) -> Array:
     """Return the chance that some pair of ``n_means`` equal means has a ``|t|`` this large.
 
     SciPy's ``studentized_range`` integrates for each value in turn, and loses small tails.
@@ -52,7 +52,7 @@ def tukey_tail(t: Array, n_means: int, df: float) -> Array:
     return np.minimum(tail / np.exp(log_density(steps)).sum(), 1)
 
 
-def tukey_quantile(confidence: float, n_means: int, df: float) -> float:
+def tukey_quantile(confidence: float, n_means: float, df: float) -> float:
     """Return the multiple of a standard error whose intervals hold for all pairs at once."""
     # It lies between the multiple for one pair and Bonferroni's.
     low, high = (t_quantile(1 - (1 - confidence) / size, df) for size in (1, n_means**2))
@@ -64,7 +64,7 @@ def tukey_quantile(confidence: float, n_means: int, df: float) -> float:
 
 
 @lru_cache(maxsize=16)
-def _log_range_tail(n: int) -> interpolate.CubicSpline:
+def _log_range_tail(n: float) -> interpolate.CubicSpline:
     """Tabulate log P(range > w) for n normal values, by trapezoids over the largest of them."""
     widths = np.append(np.arange(0, 10, 0.01), np.linspace(10, _WIDEST_RANGE, 300))
     largest = widths[:, None] / 2 + np.linspace(-8, 8, 129)

@@ -149,7 +149,7 @@ def pairwise(model: LinearModel, by: Any, at: Any, adjust: str, confidence: floa
     names = labels.to_flat_index()
     pairs = pd.MultiIndex.from_arrays([names[first], names[second]], names=["first", "second"])
     df = model.measures["df_inference"]
-    table = adjusted(_labelled(table, pairs), len(labels), df, adjust, confidence).reset_index()
+    table = adjusted(_labelled(table, pairs), df, adjust, confidence).reset_index()
     table.attrs["held"] = held
     return table
 

@@ -17,23 +17,23 @@ def check_adjustment(adjust: str) -> None:
         raise ValueError(f"adjust must be one of {quoted(get_args(Adjustment))}; got {adjust!r}.")
 
 
-def adjusted(
-    table: pd.DataFrame, n_means: int, df: float, adjust: str, confidence: float
-) -> pd.DataFrame:
-    """Adjust a table of all pairs. As in emmeans, those that are not estimable count too."""
-    if adjust == "none" or n_means == 2 or not df > 0:
+def adjusted(table: pd.DataFrame, df: float, adjust: str, confidence: float) -> pd.DataFrame:
+    """Adjust a table of all pairs. As in emmeans, the family has only the estimable ones."""
+    n_pairs = int(table["estimate"].count())
+    if adjust == "none" or n_pairs < 2 or not df > 0:
         return table
     if adjust == "tukey":
+        n_means = (1 + (1 + 8 * n_pairs) ** 0.5) / 2  # So many means make that many pairs.
         p = tukey_tail(table["t" if "t" in table else "z"].to_numpy(), n_means, df)
         margin = tukey_quantile(confidence, n_means, df) * table["stderr"]
     else:
         p = table["p"].to_numpy()
-        p = np.minimum(_holm(p) if adjust == "holm" else len(p) * p, 1)
-        margin = t_quantile(1 - (1 - confidence) / len(p), df) * table["stderr"]
+        p = np.minimum(_holm(p, n_pairs) if adjust == "holm" else n_pairs * p, 1)
+        margin = t_quantile(1 - (1 - confidence) / n_pairs, df) * table["stderr"]
     return table.assign(p=p, lower=table["estimate"] - margin, upper=table["estimate"] + margin)
 
 
-def _holm(p: Array) -> Array:
+def _holm(p: Array, n_pairs: int) -> Array:
     order, found = np.argsort(p), np.empty(len(p))
-    found[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    found[order] = np.maximum.accumulate(p[order] * (n_pairs - np.arange(len(p))))
     return found

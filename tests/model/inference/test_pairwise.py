@@ -31,6 +31,13 @@ def test_pairs_are_those_of_emmeans(case):
     assert_allclose(table.iloc[:, 2:], expected.reshape(-1, 6), rtol=0, atol=1e-6)
 
 
+def test_an_empty_cell_is_not_in_the_family():
+    rows = pd.read_csv(STORED.parent / "tables" / "empty_cell.csv")
+    with pytest.warns(UserWarning, match="liased"):
+        table = FTestLinearRegression(formula="y ~ a*b").fit(rows).pairwise(["a", "b"])
+    assert table["p"].min() == pytest.approx(0.002649191518, rel=1e-6)
+
+
 def test_pairs_are_named_differences_of_the_means():
     model = fit("split ~ g * x + h")
     for by, at in [("g", {"x": 1}), (["g", "h"], None), ("x", {"x": [0, 1, 3]})]:
