@@ -34,7 +34,7 @@ class ExtraSumOfSquares:
             # An overlap can be tiny beside its column, as a constant's is beside a column with
             # a large offset. It takes the careful row order of `lost_directions` to keep it.
             directions, r_factor = solution.lost_directions(rows)
-            axes, count = solution.regained_axes(columns, directions, complete=False)
+            axes, count = solution.regained_axes(columns, directions, r_factor, complete=False)
             regained, coordinates = axes[:count], effects @ directions.T
             lost = (coordinates - coordinates @ regained.T @ regained) @ directions
         else:

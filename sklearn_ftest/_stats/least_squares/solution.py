@@ -1,6 +1,7 @@
 """A solved least squares problem, and what it would lose without some of its columns."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -23,6 +24,9 @@ from ..._linalg.structured_qr import MANY_COLUMNS, StructuredQR
 from ..._linalg.threads import blocks
 from ..._linalg.vectors import RFactorVectors, Vectors, condensed
 from ..._linalg.vectors.whitening import whiten_targets
+
+# An entry of the inverse errs by up to this many roundings.
+_ROUNDINGS = 10
 
 
 @dataclass
@@ -55,7 +59,12 @@ class Solution:
     def of_basis(cls, basis: Basis, responses: Array, residuals: Array) -> "Solution":
         aliased_coordinates = np.empty((0, len(basis.kept)))
         if len(basis.aliased):
-            aliased_coordinates = basis.vectors.of(basis.aliased) @ basis.axes.T
+            aliased_coordinates = _for_inverse(
+                basis.vectors.of(basis.aliased),
+                basis.vectors.of(basis.kept),
+                basis.inverse,
+                lambda rows: rows @ basis.axes.T,
+            )
             noise = basis.noise_of(basis.aliased, aliased_coordinates)
             aliased_coordinates /= np.where(noise > 0, noise, 1.0)[
                 :, None
@@ -114,7 +123,8 @@ class Solution:
         bounds = noise[aliased] + np.abs(earlier @ inverse.T) @ noise[kept]
         if (missed > bounds).any() or not _is_above_noise(inverse, noise[kept]):
             return None
-        in_noise = coordinates[:-1] / np.where(bounds > 0, bounds, 1.0)[:, None]
+        in_noise = _for_inverse(others[:-1], vectors.of(kept), inverse, factored.coordinates)
+        in_noise /= np.where(bounds > 0, bounds, 1.0)[:, None]
         gram = left[-1:] @ left[-1:].T
         return cls(vectors, kept, inverse, coordinates[-1:], gram, aliased, in_noise)
 
@@ -191,7 +201,10 @@ class Solution:
         The sum stands as one more aliased column, which no term owns.
         """
         vectors = self.vectors
-        coordinates = self.coordinates_of(vectors.of(columns).sum(axis=0, keepdims=True))[0]
+        total = vectors.of(columns).sum(axis=0, keepdims=True)
+        (coordinates,) = _for_inverse(
+            total, vectors.of(self.kept), self.inverse, self.coordinates_of
+        )
         slopes = self.inverse @ coordinates
         noise = vectors.noise[columns].sum() + np.abs(slopes) @ vectors.noise[self.kept]
         aliased_coordinates = np.vstack([self.aliased_coordinates, coordinates / noise])
@@ -215,16 +228,26 @@ class Solution:
         directions, r_factor = orthonormalise(self.inverse[rows, ::-1])
         return directions[:, ::-1], r_factor
 
-    def regained_axes(self, columns: Array, lost: Array, complete: bool) -> tuple[Array, int]:
+    def regained_axes(
+        self, columns: Array, lost: Array, r_factor: Array, complete: bool
+    ) -> tuple[Array, int]:
         """Return the other aliased columns' axes in the lost directions, and how many are real.
 
         Each is in units of its noise, so noise alone can reach a length of 1 in one, and
         of sqrt(k) in k of them together. ``complete`` asks for the axes that they miss too.
         """
-        overlap = self.aliased_coordinates[self._is_other_aliased(columns)] @ lost.T
+        others = self.aliased_coordinates[self._is_other_aliased(columns)]
+        # A direction that is a small difference of long rows of the inverse has their rounding.
+        sizes = (
+            np.abs(others).max(axis=0, initial=0) @ np.abs(self.inverse[self.rows_of(columns)]).T
+        )
+        units = np.maximum(_ROUNDINGS * EPS * sizes @ np.abs(triangular_inverse(r_factor)), 1)
+        overlap = others @ lost.T / units
         overlap = overlap[row_squares(overlap) > 1]
-        _, lengths, axes = np.linalg.svd(overlap, full_matrices=complete)
-        return axes, int(np.count_nonzero(lengths > math.sqrt(len(overlap))))
+        _, lengths, axes = np.linalg.svd(overlap, full_matrices=False)
+        count = int(np.count_nonzero(lengths > math.sqrt(len(overlap))))
+        axes = np.linalg.qr((axes[:count] * units).T, "complete" if complete else "reduced").Q
+        return axes.T, count
 
     def own_directions(self, columns: Array) -> Array:
         """Return an orthonormal basis of what the model would lose without these columns.
@@ -234,10 +257,10 @@ class Solution:
         rows = self.rows_of(columns)
         if not len(rows):
             return self.inverse[rows]
-        directions = self.lost_directions(rows)[0]
+        directions, r_factor = self.lost_directions(rows)
         if not self.replaceable[rows].any():
             return directions
-        axes, count = self.regained_axes(columns, directions, complete=True)
+        axes, count = self.regained_axes(columns, directions, r_factor, complete=True)
         return axes[count:] @ directions if count else directions
 
     def without(self, columns: Array, axes: Array | None) -> tuple["Solution", Array | None]:
@@ -279,6 +302,17 @@ class Solution:
         return Solution(
             self.vectors, kept, inverse, effects, gram, aliased, aliased_coordinates
         ), axes
+
+
+def _for_inverse(
+    aliased: Array, kept: Array, inverse: Array, coordinates_of: Callable[[Array], Array]
+) -> Array:
+    """Return coordinates of aliased vectors, refined so that the inverse gives their slopes.
+
+    Beside a column far from zero, it would otherwise find slopes on unrelated columns.
+    """
+    coordinates = coordinates_of(aliased)
+    return coordinates + coordinates_of(aliased - coordinates @ inverse.T @ kept)
 
 
 def _is_above_noise(inverse: Array, noise: Array) -> bool:

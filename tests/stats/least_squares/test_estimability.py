@@ -83,6 +83,31 @@ def test_tests_without_an_intercept_compare_refitted_models(is_nested, offset):
     assert_allclose(entry[["df", "f"]], table.loc["f", ["df", "f"]], rtol=1e-6)
 
 
+@pytest.mark.parametrize("offset", [0, 1e8, 1e10])
+@pytest.mark.parametrize(
+    "order", ["h far z twice g", "far fine twice h g z", "z one far g coarse", "h far coarse g z"]
+)
+@pytest.mark.filterwarnings("ignore:Aliased")
+def test_aliased_columns_beside_a_far_one_cost_other_terms_no_df(order, offset):
+    rng = np.random.default_rng(2)
+    g, h, (x, z, y) = (
+        rng.integers(11, size=200),
+        rng.integers(4, size=200),
+        rng.normal(size=(3, 200)),
+    )
+    levels = {"g": g, "h": h, "coarse": g % 3, "fine": 2 * g + (y + x > 0)}
+    numbers = {"far": offset + x, "z": z, "twice": 2 * z, "one": 1.0}
+    X = pd.DataFrame(levels, dtype="category").assign(**numbers)[order.split()]
+
+    def rank(table):
+        """A category always stays, so the offset changes no rank."""
+        near = table.assign(far=x) if "far" in table else table
+        return np.linalg.matrix_rank(pd.get_dummies(near, dtype=float))
+
+    table = FTestLinearRegression(fit_intercept=False).fit(X, y).term_table()
+    assert table["df"].to_dict() == {name: rank(X) - rank(X.drop(columns=name)) for name in X}
+
+
 def test_a_column_named_intercept_keeps_its_own_row():
     X, y = stored("sum_column")
     X = X[["a", "b"]].rename(columns={"a": "intercept"})
