@@ -1,7 +1,7 @@
 """The columns that ``absorb`` names, which may have too many levels to treat one by one."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -9,30 +9,45 @@ import pandas as pd
 from ..._linalg.arrays import Array
 from ..formula.expansion import names_input
 from ..messages import quoted
+from ..table.column_types import WIDE_INTEGERS
 from ..table.levels import level_key
-from ..table.read_column import factorize, numbered
+from ..table.read_column import Coded, factorize, numbered, read_column
 from .features import as_frame
 
 
 class Labelled(NamedTuple):
-    """Each row's place among some ``levels``, or -1 for none."""
+    """Each row's place among some ``levels``, or -1 for none. ``declared`` is as in `Factor`."""
 
     codes: Array
     levels: pd.Index
+    declared: tuple[Any, ...] = ()
 
     @property
     def labels(self) -> Array:
-        """Each row's level. Rows without one are left out before this is read."""
-        return self.levels.to_numpy()[self.codes] if len(self.levels) else self.codes
+        """Each row's level, spelled alike in every chunk. Rows without one are left out first."""
+        return keys_of(self.levels).to_numpy()[self.codes] if len(self.levels) else self.codes
 
     def among(self, levels: pd.Index) -> Array:
         """Return each row's place among other levels, or -1."""
-        if levels.dtype == self.levels.dtype and levels.equals(self.levels):
-            return self.codes
         own = self.levels
-        if (own.dtype.kind in "iufb") != (levels.dtype.kind in "iufb"):
-            own, levels = own.map(level_key), levels.map(level_key)
-        return np.append(levels.get_indexer(own), -1)[self.codes]
+        if levels.dtype == own.dtype and levels.equals(own):
+            return self.codes
+        if _are_numbers(own) and _are_numbers(levels):
+            return np.append(levels.get_indexer(own), -1)[self.codes]
+        # Keys are slow to make, and most levels are found without them.
+        places = levels.astype(object).get_indexer(own.astype(object))
+        if (places < 0).any():
+            places = levels.map(level_key).get_indexer(own.map(level_key))
+        return np.append(places, -1)[self.codes]
+
+
+def keys_of(levels: pd.Index) -> pd.Index:
+    """Return what levels are compared by. Numbers need no keys."""
+    return levels if _are_numbers(levels) else levels.map(level_key)
+
+
+def _are_numbers(levels: pd.Index) -> bool:
+    return levels.dtype.kind in "iuf"
 
 
 def read_absorbed(
@@ -59,13 +74,12 @@ def read_absorbed(
 
 
 def _labelled(column: Any) -> Labelled:
-    is_whole = column.dtype.is_integer() and not column.null_count()
+    dtype = column.dtype
+    if dtype in WIDE_INTEGERS or not (dtype.is_integer() or dtype.is_float()):
+        coded = cast(Coded, read_column(column, f"Column {column.name!r}", as_factor=True))
+        levels = pd.Index(coded.factor.levels, dtype=object)
+        return Labelled(coded.codes, levels, coded.factor.declared)
+    # Plain numbers are their own levels, and a million of them need no loop.
+    is_whole = dtype.is_integer() and not column.null_count()
     codes, found = numbered(column.to_numpy()) if is_whole else factorize(column)
-    levels = pd.Index(np.asarray(found))
-    if levels.dtype.kind in "iuf":
-        return Labelled(codes, levels)
-    # Text that differs only in its padding is one level, and a blank cell is none.
-    places, keys = pd.factorize(
-        np.array([level_key(level) or None for level in found], dtype=object)
-    )
-    return Labelled(np.append(places, -1)[codes], pd.Index(keys))
+    return Labelled(codes, pd.Index(np.asarray(found)))

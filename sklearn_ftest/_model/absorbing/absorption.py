@@ -43,12 +43,10 @@ class Absorption:
         """Return each level's effect beside these coefficients, measured from the mean effect."""
         table, ends = self.within.effects, np.cumsum(self.levels.sizes)[:-1]
         values = np.split(table[:, -1] - table[:, self._columns(coding)] @ coef, ends)
-        parts = zip(
-            self.levels.by_name.items(), values, np.split(self.within.weights, ends), strict=True
-        )
+        parts = zip(self.levels.by_name, values, np.split(self.within.weights, ends), strict=True)
         found = {
-            name: pd.Series(own - np.average(own, weights=weights), levels).sort_index()
-            for (name, levels), own, weights in parts
+            name: self.levels.series(name, own - np.average(own, weights=weights))
+            for name, own, weights in parts
         }
         return FixedEffects({name: found[name] for name in order}, self.n_singletons)
 

@@ -5,9 +5,11 @@ import pickle
 from pathlib import Path
 
 import dask.dataframe as dd
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 from sklearn_ftest import (
@@ -218,3 +220,54 @@ def test_long_ids_are_not_rounded(offset, groups, container):
 def test_a_lone_cluster_is_named():
     with pytest.raises(ValueError, match="only one cluster, 'Acme'"):
         fit(FULL.assign(firm="Acme"), absorb="firm", groups="firm", cov_type="cluster")
+
+
+SIZES = ["small", "medium", "large"]
+SIZED = FULL[["x", "y"]].assign(k=FULL.year % 3)
+NAMED = SIZED.assign(k=pd.Categorical.from_codes(SIZED.k, SIZES))
+DAYS = pd.date_range("2020-01-01", periods=3)
+
+
+def in_duckdb(expression):
+    return duckdb.connect().from_df(SIZED).select(f"x, y, {expression} as k")
+
+
+def in_polars(expression):
+    return pl.from_pandas(SIZED).with_columns(expression)
+
+
+def as_views():
+    cells = pa.array(["abc"[k] for k in SIZED.k], pa.string_view())
+    return pa.table({"x": SIZED.x, "y": SIZED.y, "k": cells})
+
+
+KINDS = {
+    "category": (lambda: NAMED, SIZES),
+    "partitions": (lambda: dd.from_pandas(NAMED.sort_values("k", ignore_index=True), 5), SIZES),
+    "dates": (lambda: SIZED.assign(k=DAYS[SIZED.k]), list(DAYS)),
+    "numbers and text": (lambda: SIZED.assign(k=SIZED.k.map({0: 1, 1: " a", 2: "b"})), [*"1ab"]),
+    "Int128": (lambda: in_polars(pl.col("k").cast(pl.Int128)), [0, 1, 2]),
+    "HUGEINT": (lambda: in_duckdb(f"k::HUGEINT + {2**70}"), [2**70 + k for k in range(3)]),
+    "string views": (as_views, [*"abc"]),
+    "INTERVAL": (lambda: in_duckdb("to_days(k::INT)"), [0, 1, 2]),
+    "ENUM": (lambda: in_duckdb(f"{SIZES}[k + 1]::ENUM{tuple(SIZES)}"), SIZES),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_absorbed_column_is_read_as_any_category(kind):
+    make, levels = KINDS[kind]
+    settings = {"formula": "y ~ x", "absorb": "k", "groups": "k", "cov_type": "cluster"}
+    found, expected = fit(make(), **settings), fit(SIZED, **settings)
+    np.testing.assert_allclose(found.stderr_, expected.stderr_)
+    for model in (found, from_json(found.to_json())):
+        assert model.fixed_effects()["k"].index.tolist() == levels
+        np.testing.assert_allclose(model.fixed_effects()["k"], expected.fixed_effects()["k"])
+        assert model.score(make()) == pytest.approx(expected.r2_)
+
+
+def test_lazy_tables_count_only_the_imputed_cells_that_are_fitted():
+    rows = PANEL.assign(x=PANEL.x.where(PANEL.index.isin(FULL.index[5:])))
+    found, expected = (fit(t, missing="impute") for t in (dd.from_pandas(rows, 3), rows))
+    assert list(found.model_.schema.imputed.values()) == [5]
+    assert str(found.summary()) == str(expected.summary())
