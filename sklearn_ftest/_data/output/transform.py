@@ -1,5 +1,6 @@
 """A selector's transform, which keeps the kind of container that it is given."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..design.new_rows import NewRows
+from ..reading.absorbed import absorbed_columns
 from ..reading.features import as_array, as_frame, is_read_by_name, read_table
 from ..reading.indicator_columns import indicator_name, with_indicators
 from ..reading.named_columns import without
@@ -24,6 +26,7 @@ class ColumnTransform:
     """The input columns at ``positions``, as they are or coded.
 
     ``container`` is scikit-learn's setting for the output: "default", "pandas" or "polars".
+    ``absorbed`` has the places in the output of the absorbed columns, which pass as they are.
     """
 
     schema: Schema
@@ -31,15 +34,29 @@ class ColumnTransform:
     new_rows: NewRows
     is_coded: bool
     container: str
+    absorbed: Mapping[str, int]
 
     def names(self, chosen: list[str] | None = None) -> list[str]:
         chosen = self.new_rows.schema.names() if chosen is None else chosen
         coding = self.new_rows.coding
         if self.is_coded:
             return coding.column_names(chosen) or ["constant"]
-        return [*chosen, *(indicator_name(chosen[j]) for j in coding.indicated)] or ["constant"]
+        names = [*chosen, *(indicator_name(chosen[j]) for j in coding.indicated)] or ["constant"]
+        for name, place in self.absorbed.items():
+            names.insert(place, name)
+        return names
 
     def __call__(self, X: Any) -> Any:
+        if not self.absorbed:
+            return self._chosen(X)
+        absorbed = absorbed_columns(X, list(self.absorbed))
+        chosen = nw.from_native(self._chosen(X))
+        if absorbed.implementation != chosen.implementation:
+            table = read_table(absorbed.to_native())
+            absorbed = nw.from_native(_rebuilt(table, self.container))
+        return chosen.with_columns(absorbed.iter_columns()).select(self.names()).to_native()
+
+    def _chosen(self, X: Any) -> Any:
         X = without(X, self.schema.set_aside)
         frame, new_rows = as_frame(X), self.new_rows
         own_library = None if frame is None else frame.implementation.value

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
@@ -64,13 +65,17 @@ def read_absorbed(
                 f"{name!r} is absorbed, and so cannot be in the formula. Leave it out of one, or "
                 "use a copy of it in the formula's interactions."
             )
+    return {own.name: _labelled(own) for own in absorbed_columns(X, names).iter_columns()}
+
+
+def absorbed_columns(X: Any, names: Sequence[str]) -> nw.DataFrame[Any]:
     frame = as_frame(X)
     if absent := [name for name in names if frame is None or name not in frame.columns]:
         raise ValueError(
             f"absorb names {quoted(absent)}, which X lacks. Pass a DataFrame with those columns."
         )
     assert frame is not None
-    return {name: _labelled(frame.get_column(name)) for name in names}
+    return frame[:, list(names)]
 
 
 def _labelled(column: Any) -> Labelled:

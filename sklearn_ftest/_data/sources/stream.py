@@ -146,6 +146,8 @@ def _in_steady_types(function: Callable[[Any], Any], schema: Schema, batch: Any)
     frame, factors = nw.from_native(function(batch)), schema.names(schema.only_factors)
     imputes = schema.imputation is not None and schema.imputation.imputes
     for name in frame.columns:
+        if name in schema.set_aside:  # An absorbed column is not imputed.
+            continue
         if name in factors:
             coded = cast(Coded, read_column(frame[name], name, as_factor=True))
             levels, library = coded.factor.levels, frame.implementation

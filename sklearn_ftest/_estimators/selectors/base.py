@@ -1,11 +1,13 @@
 """What the selectors share: their attributes, their tables, and the transform."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from inspect import signature
 from numbers import Number
 from typing import Any, ClassVar, Self, get_args
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -53,6 +55,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
     output: str
     feature_groups: Any
     support_: Array
+    order_: Array
     moments_: Moments | None
     selection_: Selection
     estimator_: Regression
@@ -83,7 +86,23 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
     def _fit(
         self, data: Source | Moments, options: FitOptions, *, is_partial: bool = False
     ) -> Self:
-        return self._store(self._search(data, options, is_partial), options)
+        self._store(self._search(data, options, is_partial), options)
+        if options.absorbed and isinstance(data, Source):
+            self._count_absorbed(nw.from_native(data.header).columns)
+        return self
+
+    def _count_absorbed(self, columns: Sequence[str]) -> None:
+        """Place the absorbed columns among the inputs, as chosen, so that masks index X."""
+        candidates = self._predictor.schema.names()
+        names = pd.Index(columns, dtype=object)
+        names = names[names.isin([*candidates, *self._predictor.absorbed])]
+        places, support = names.get_indexer(candidates), np.ones(len(names), dtype=bool)
+        support[places] = self.support_
+        self.__dict__.update(
+            support_=support, feature_names_in_=names.to_numpy(), n_features_in_=len(names)
+        )
+        if "order_" in vars(self):
+            self.order_ = places[self.order_]
 
     def _search_of_rows(self) -> Search:
         """Return the search, to be run quietly on parts of a table that is read once."""
@@ -162,11 +181,14 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         store(self, predictor, attributes)
 
     def _write_extras(self) -> dict[str, Any]:
-        return {"set_output": self._container, "groups_column": self._groups}
+        columns = self.feature_names_in_.tolist() if self._predictor.absorbed else None
+        return {"set_output": self._container, "groups_column": self._groups, "columns": columns}
 
     def _read_extras(self, body: dict[str, Any]) -> None:
         self.set_output(transform=body["set_output"])
         self._groups = body["groups_column"]
+        if absorbed := self._predictor.absorbed:
+            self._count_absorbed(body.get("columns") or [*self.feature_names_in_, *absorbed])
 
     def _selection(self) -> Selection:
         # Not a property, which dir() would read, and so raise if there is no inference.
@@ -275,7 +297,9 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
             record.positions or [],
             record.new_rows(from_estimator.options_of(self)),
         )
-        return ColumnTransform(record.schema, positions, new_rows, is_coded, container)
+        chosen = self.feature_names_in_[self.support_] if record.absorbed and not is_coded else ()
+        absorbed = {name: j for j, name in enumerate(chosen) if name in record.absorbed}
+        return ColumnTransform(record.schema, positions, new_rows, is_coded, container, absorbed)
 
     def set_output(self, *, transform: OutputContainer | None = None) -> Self:
         """Choose what `transform` returns.
@@ -316,6 +340,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         source = open_like(self, self._fitted().needed, X)
         container = self._container or get_config()["transform_output"]
         column_transform = self._column_transform("default" if source.is_lazy else container)
+        source.absorb = tuple(column_transform.absorbed)
         return source.map(column_transform, len(column_transform.names()))
 
     def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> Any:
@@ -348,15 +373,17 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         check_is_fitted(self)
         if self.output == "coded" and self.support_.any():
             coding = self._predictor.coding
-            if coding.factors or coding.products != main_effects(coding.schema.names()):
+            has_levels = coding.factors or self._predictor.absorbed
+            if has_levels or coding.products != main_effects(coding.schema.names()):
                 raise ValueError(
                     'inverse_transform cannot undo output="coded" for category columns, or for '
                     'terms other than the input columns in their order. Use output="input".'
                 )
-        n_indicators = len(self._predictor.coding.indicated)
+        # Indicators, or the constant, follow the input columns.
+        n_added = len(self._predictor.coding.indicated) if self._predictor.positions else 1
         # For sparse input, scikit-learn calls this again, on a row that is already cut.
-        if n_indicators and np.shape(X)[1] == self.support_.sum() + n_indicators:
-            X = (X.tocsr() if sparse.issparse(X) else np.asarray(X))[:, :-n_indicators]
+        if n_added and np.shape(X)[1] == self.support_.sum() + n_added:
+            X = (X.tocsr() if sparse.issparse(X) else np.asarray(X))[:, :-n_added]
         if self.support_.any():
             return super().inverse_transform(X)
         shape = np.shape(X)[0], len(self.support_)
@@ -374,11 +401,12 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         -------
         ndarray of str
         """
-        set_aside = self._fitted().schema.set_aside
+        absorbed = self._fitted().absorbed
+        set_aside = self._predictor.schema.set_aside.difference(absorbed)
         if input_features is not None and set_aside:
             input_features = [name for name in input_features if name not in set_aside]
-        chosen = super().get_feature_names_out(input_features)
-        return np.array(self._column_transform().names(list(chosen)), dtype=object)
+        chosen = [n for n in super().get_feature_names_out(input_features) if n not in absorbed]
+        return np.array(self._column_transform().names(chosen), dtype=object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

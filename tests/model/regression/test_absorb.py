@@ -271,3 +271,38 @@ def test_lazy_tables_count_only_the_imputed_cells_that_are_fitted():
     found, expected = (fit(t, missing="impute") for t in (dd.from_pandas(rows, 3), rows))
     assert list(found.model_.schema.imputed.values()) == [5]
     assert str(found.summary()) == str(expected.summary())
+
+
+INPUTS = FULL.assign(noise=np.sin(np.arange(len(FULL))), empty=np.nan)[
+    ["noise", "firm", "empty", "z", "year", "x"]
+]
+CHOSEN = ["firm", "z", "year", "x"]
+
+
+@pytest.mark.filterwarnings("ignore:.*empty")
+def test_a_selectors_masks_index_the_columns_of_x():
+    fitted = FTestForwardSelector(absorb=BOTH).fit(INPUTS, FULL.y)
+    assert list(INPUTS.columns[from_json(fitted.to_json()).order_]) == ["x", "z"]
+    for selector in (fitted, *(from_json(fitted.to_json(each)) for each in (True, False))):
+        assert list(INPUTS.columns[selector.get_support()]) == CHOSEN
+        assert list(selector.get_feature_names_out(INPUTS.columns)) == CHOSEN
+        needed = INPUTS[selector.feature_names_in_[selector.support_][::-1]]
+        pd.testing.assert_frame_equal(selector.transform(needed), INPUTS[CHOSEN])
+        np.testing.assert_array_equal(selector.predict(needed), fitted.predict(INPUTS))
+    np.testing.assert_array_equal(fitted.inverse_transform(INPUTS[CHOSEN])[:, 1], FULL.firm)
+
+
+@pytest.mark.parametrize("settings", [{}, {"missing": "indicator"}, {"p_enter": 1e-300}])
+@pytest.mark.filterwarnings("ignore:No feature was selected")
+def test_transform_hands_the_absorbed_columns_on(settings):
+    X = INPUTS.drop(columns="empty").assign(firm="f" + FULL.firm.astype(str))
+    X = X.assign(x=X.x.mask(FULL.y > 5)) if "missing" in settings else X
+    selector = FTestForwardSelector(absorb=BOTH, **settings).fit(X, FULL.y)
+    out = selector.transform(X)
+    assert list(out) == list(selector.get_feature_names_out())
+    np.testing.assert_allclose(selector.estimator_.predict(out), selector.predict(X))
+    lazy = selector.transform(pl.from_pandas(X).lazy()).collect()
+    in_pandas = selector.set_output(transform="pandas").transform(pl.from_pandas(X))
+    in_polars = selector.set_output(transform="polars").transform(X)
+    for other in (lazy, in_pandas, in_polars, selector.transform(dd.from_pandas(X, 2)).compute()):
+        assert other.to_numpy().tolist() == out.to_numpy().tolist()
