@@ -125,17 +125,26 @@ def _rule_lines(selection: Selection, labels: Labels) -> list[str]:
             lines.append(labels("auto_generated", terms=auto.n_generated))
         if auto and selection.targets.is_single:
             lines.append(labels("confirmed" if rule.confirms else "unconfirmed"))
-    if rule.signs:
-        names = selection.terms.coding.column_names()
-        signs = [
-            f"{labels.name(names[j])} {'>' if sign > 0 else '<'} 0"
-            for j, sign in rule.signs.items()
-        ]
-        lines.append(labels("signs", labels.listing(signs)))
+    # Signs bar entries, and a backward search has none.
+    if rule.signs and rule.direction != "backward":
+        lines += _sign_lines(selection, labels)
     for key, terms in (("included", rule.include), ("started", rule.start - rule.include)):
         if terms and (key == "included" or len(rule.start) < len(selection.terms)):
             lines.append(labels(key, labels.listing(selection.terms.names(sorted(terms)))))
     return lines
+
+
+def _sign_lines(selection: Selection, labels: Labels) -> list[str]:
+    """Give the signs, and any that a term has broken by starting in the model or by a removal."""
+    names, found = selection.terms.coding.column_names(), selection.require_model("signs").estimates
+    coef = dict(zip(found.names, found.coef, strict=True))
+    signs, broken = [], []
+    for j, sign in selection.rule.signs.items():
+        signs.append(f"{labels.name(names[j])} {'>' if sign > 0 else '<'} 0")
+        if sign * coef.get(names[j], 0) < 0:
+            broken.append(names[j])
+    lines = [labels("signs", labels.listing(signs))]
+    return lines + [labels("broken_signs", labels.listing(broken))] * bool(broken)
 
 
 def _thresholds(rule: Rule, enter: float, remove: float | None, labels: Labels) -> list[str]:

@@ -74,6 +74,10 @@ _WORDS = {
         "基準を厳しくするか max_features を指定すること。",
     ),
     "signs": ("Required signs: {0}", "係数の符号の制約: {0}"),
+    "broken_signs": (
+        "Signs only bar entries, and were not enforced for: {0}",
+        "符号の制約は投入時にのみ働くため、満たされていない係数: {0}",
+    ),
     "included": ("Always in: {0}", "強制投入: {0}"),
     "started": ("Started with: {0}", "初期モデル: {0}"),
     "rows": ("Rows used: {0:,}", "使用したケース数: {0:,}"),
