@@ -11,6 +11,7 @@ from ..._data.design.embedding import embedding, product_keys
 from ..._data.design.terms import Terms
 from ..._data.table.schema import unused_name
 from ..._stats.least_squares.fit import FTest
+from ..moments import require_r_factor
 from ..regression.model import LinearModel
 from .tables import coef_table, type_two_test
 
@@ -104,6 +105,19 @@ def _have_one_target(first: LinearModel, second: LinearModel) -> bool:
             abs_tol=_AGREEMENT * math.sqrt(one.total / one.n),
         )
     )
+
+
+def criteria_compare(models: list[LinearModel]) -> bool:
+    """Whether the models of each kind have one target, judged by its values and not its name."""
+    firsts: dict[str, tuple[float, float]] = {}
+    for model in models:
+        null_model, r_factor = model.fit.null_model, require_r_factor(model.moments)
+        # The spread about the mean, which neither an intercept nor the choice of event changes.
+        total = float(np.square(r_factor.matrix[1:, -1]).sum()) + null_model.absorbed.ss
+        n, first = firsts.setdefault(model.kind, (null_model.n, total))
+        if not np.allclose([null_model.n, total], [n, first], rtol=_AGREEMENT, atol=0):
+            return False
+    return True
 
 
 def _gain(smaller: LinearModel, larger: LinearModel) -> Change | None:

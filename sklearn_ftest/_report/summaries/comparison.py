@@ -4,7 +4,13 @@ import math
 
 import pandas as pd
 
-from ..._model.inference.nested_models import Series, estimates, fit_table, side_by_side
+from ..._model.inference.nested_models import (
+    Series,
+    criteria_compare,
+    estimates,
+    fit_table,
+    side_by_side,
+)
 from ..._model.regression.model import LinearModel
 from .. import numbers
 from ..detail import Detail
@@ -13,8 +19,8 @@ from ..names import kept
 from ..translations.comparison import JOURNAL_WORDS
 from ..translations.summaries import Labels
 from .coefficients import reference_lines, row_names
-from .figures import FIGURES
-from .paper import chosen_figures, paper_column, stars
+from .figures import FIGURES, RATIOS, ratio_of
+from .paper import ERRORS, check_figures, on_scale, paper_column, stars
 from .regression import dependence_lines, remark_lines
 
 _DIGITS = 3
@@ -31,7 +37,8 @@ def journal_table(series: Series, labels: Labels, detail: Detail) -> tuple[str, 
     labels = labels.naming(detail.labels, series.models)
     targets = [model.moments.target_name for model in series.models]
     tables, fit = estimates(series, detail.level), fit_table(series)
-    keys = chosen_figures(detail.figures, tables, fit.columns)
+    keys = detail.figures
+    check_figures(keys, tables, fit.columns)
     figures = [key for key in keys if key not in fit] or ["coef", "stderr"]
     fit = fit[[key for key in keys if key in fit] or _usual_fit(fit, detail)]
     shown = list(side_by_side(series, tables, "coef").index)
@@ -57,8 +64,8 @@ def journal_table(series: Series, labels: Labels, detail: Detail) -> tuple[str, 
     title = _word(labels, "title", labels.listing(list(dict.fromkeys(targets))))
     notes = [_word(labels, "errors") * ("stderr" in figures) + _word(labels, "stars")]
     notes += [labels("not_shown", hidden)] * bool(hidden)
-    has_changes = any(key.endswith("_change") for key in fit.columns)
-    notes += _notes(series, names, labels, None if detail.keep is None else shown, has_changes)
+    scales = [_scale_notes(table, figures, labels) for table in tables]
+    notes += _notes(series, names, labels, None if detail.keep is None else shown, fit, scales)
     return title, [Section(columns=columns, lines=notes)]
 
 
@@ -89,31 +96,55 @@ def _coefficient_rows(
     labels: Labels,
     detail: Detail,
 ) -> list[_Row]:
-    """Give each coefficient a row for each figure. The first has its name and its stars."""
+    """Give each coefficient a row for each figure. The first has its name."""
     coef, stderr, p = (side_by_side(series, tables, name) for name in ("coef", "stderr", "p"))
-    others = {
-        key: [paper_column(table.reindex(shown), key, labels, detail) for table in tables]
-        for key in figures
-        if key not in ("coef", "stderr")
-    }
-    headings = {"coef": _word(labels, "short_coef"), "stderr": ""}
-    headings |= {key: columns[0].heading for key, columns in others.items()}
+    keys = [on_scale(figures, table) for table in tables]
+    columns = [
+        [paper_column(table.reindex(shown), key, labels, detail) for key in own]
+        for table, own in zip(tables, keys, strict=True)
+    ]
+    # A model's stars go with the first figure that it has.
+    starred = [next((j for j, c in enumerate(own) if any(c.cells)), 0) for own in columns]
+    headings = [_heading(each) for each in zip(*columns, strict=True)]
+    unheaded = _word(labels, "short_stderr"), _word(labels, "short_coef")
     rows: list[_Row] = []
     for place, label in enumerate(row_names(shown, series.models, labels)):
         name = shown[place]
         # Rows differ in their units, so each has decimals of its own: those of its errors.
         texts = numbers.column(stderr.loc[name], _DIGITS)
-        cells = {key: [each.cells[place] for each in columns] for key, columns in others.items()}
-        cells["stderr"] = _cells(texts, stderr.loc[name], detail, "({})")
-        cells["coef"] = _cells(_like(coef.loc[name], texts), coef.loc[name], detail)
-        first = cells[figures[0]]
-        for i, table in enumerate(tables):
-            if name in table.index and not cells["coef"][i]:
-                first[i] = labels("aliased")
-        label += f" ({headings[figures[0]]})" * (figures[0] in others)
-        rows.append((label, list(zip(first, stars(p.loc[name]), strict=True))))
-        rows += [_plain(f"  {headings[key]}".rstrip(), cells[key]) for key in figures[1:]]
+        alike = dict.fromkeys(ERRORS, _cells(texts, stderr.loc[name], detail, "({})"))
+        alike["coef"] = _cells(_like(coef.loc[name], texts), coef.loc[name], detail)
+        for j, heading in enumerate(headings):
+            cells = [
+                alike[own[j]][i] if own[j] in alike else columns[i][j].cells[place]
+                for i, own in enumerate(keys)
+            ]
+            marks = [mark * (starred[i] == j) for i, mark in enumerate(stars(p.loc[name], cells))]
+            if j:
+                label = f"  {heading}" * (heading != unheaded[0])
+            else:
+                label += f" ({heading})" * (heading not in unheaded)
+                for i, table in enumerate(tables):
+                    if name in table.index and not alike["coef"][i]:
+                        cells[i] = labels("aliased")
+            rows.append((label, list(zip(cells, marks, strict=True))))
     return rows
+
+
+def _heading(columns: tuple[Column, ...]) -> str:
+    """Name what the models show in one row, which may differ with their kinds."""
+    filled = [column for column in columns if any(column.cells)] or columns
+    return " / ".join(dict.fromkeys(column.heading for column in filled))
+
+
+def _scale_notes(table: pd.DataFrame, figures: list[str], labels: Labels) -> list[str]:
+    """Say what one model's estimates are, where they might be ratios or their logs."""
+    ratio, has_coef = ratio_of(table), "coef" in figures
+    if ratio is None:
+        return [_word(labels, "no_ratio")] * (not has_coef and any(k in RATIOS for k in figures))
+    if has_coef:
+        return [_word(labels, f"log_{ratio}")]
+    return [_word(labels, ratio)] * (ratio in figures)
 
 
 def _effect_rows(series: Series, labels: Labels) -> list[_Row]:
@@ -153,16 +184,25 @@ def _fit_rows(series: Series, fit: pd.DataFrame, labels: Labels, detail: Detail)
 
 
 def _notes(
-    series: Series, names: list[str], labels: Labels, shown: list[str] | None, has_changes: bool
+    series: Series,
+    names: list[str],
+    labels: Labels,
+    shown: list[str] | None,
+    fit: pd.DataFrame,
+    scales: list[list[str]],
 ) -> list[str]:
+    has_changes = any(key.endswith("_change") for key in fit.columns)
     lines = [_word(labels, "changes")] * has_changes
     if has_changes and None in series.changes:
         lines.append(_word(labels, "not_nested"))
     if len({model.kind for model in series.models}) > 1:
         lines.append(_word(labels, "mixed"))
+    if ("aic" in fit or "bic" in fit) and not criteria_compare(series.models):
+        lines.append(_word(labels, "criteria"))
     owners: dict[str, list[str]] = {}
-    for name, model, is_selected in zip(names, series.models, series.are_selected, strict=True):
-        for note in _model_notes(model, is_selected, labels.of(model), shown, has_changes):
+    models = zip(names, series.models, series.are_selected, scales, strict=True)
+    for name, model, is_selected, scale in models:
+        for note in scale + _model_notes(model, is_selected, labels.of(model), shown, has_changes):
             owners.setdefault(note, []).append(name)
     for note, own in owners.items():
         lines.append(note if len(own) == len(names) else f"{', '.join(own)}: {note}")

@@ -71,6 +71,11 @@ FIGURES = {
     "aic": Figure("aic", _two_decimals),
     "bic": Figure("bic", _two_decimals),
 }
+# Each name for an exponentiated coefficient, with the figures that take its scale or must name
+# their own when they stand beside it.
+RATIOS = {
+    "odds_ratio": {"stderr": "or_stderr", "lower": "or_lower", "upper": "or_upper", "ci": "or_ci"},
+}
 # The tables of a search.
 SEARCH_FIGURES = FIGURES | {
     "r2": Figure("step_r2", _four_decimals),
@@ -86,6 +91,11 @@ SEARCH_FIGURES = FIGURES | {
     "wilks": Figure("wilks", _four_decimals),
     "ascc": Figure("ASCC", _four_decimals),
 }
+
+
+def ratio_of(table: pd.DataFrame) -> str | None:
+    """Return the name of a table's exponentiated coefficient, if it has one."""
+    return next((key for key in RATIOS if key in table), None)
 
 
 def figure_columns(

@@ -14,9 +14,18 @@ from ..names import kept
 from ..translations.comparison import JOURNAL_WORDS
 from ..translations.summaries import Labels
 from .coefficients import reference_lines, row_names
-from .figures import figure_columns
+from .figures import RATIOS, figure_columns, ratio_of
 
-_INTERVALS = {"ci": ["lower", "upper"], "or_ci": ["or_lower", "or_upper"]}
+_INTERVALS = {"ci": ["lower", "upper"]} | {
+    own["ci"]: [own["lower"], own["upper"]] for own in RATIOS.values()
+}
+# What each estimate makes of the figures beside it.
+_BESIDE = {"coef": {}, "beta": {"stderr": "beta_stderr"}} | RATIOS
+# A standard error is always the coefficient's. These keys differ only in their headings.
+ERRORS = {own.get("stderr", "stderr"): ["stderr"] for own in _BESIDE.values()}
+_UNEXPONENTIATED = dict.fromkeys(RATIOS, "coef") | {
+    key: plain for own in RATIOS.values() for plain, key in own.items()
+}
 
 
 def paper_table(
@@ -26,15 +35,16 @@ def paper_table(
     table = coef_table(model, detail.level)
     is_aliased = pd.Series(model.estimates.is_aliased, table.index)
     rows = list(table.index) if detail.keep is None else kept(detail.keep, [(model, table.index)])
-    usual = ["coef", "stderr", *table.columns.intersection(["odds_ratio"]), "ci", "p"]
-    keys = chosen_figures(detail.figures or usual, [table])
+    usual = ["coef", "stderr", *table.columns.intersection(list(RATIOS)), "ci", "p"]
+    check_figures(detail.figures, [table])
+    keys = on_scale(detail.figures or usual, table)
     table = table.loc[rows].mask(is_aliased[rows], axis=0)
     columns = [Column("", row_names(rows, [model], labels), is_text=True)]
     for key in keys:
         columns.append(paper_column(table, key, labels, detail))
     notes = []
     if "p" not in keys:
-        columns.insert(2, Column("", stars(table["p"]), is_text=True))
+        columns.insert(2, Column("", stars(table["p"], columns[1].cells), is_text=True))
         notes.append(labels.word(JOURNAL_WORDS, "stars"))
     if is_aliased[rows].any():
         marks = [labels("aliased") * int(on) for on in is_aliased[rows]]
@@ -45,14 +55,13 @@ def paper_table(
     return columns, notes + reference_lines(model, labels, rows)
 
 
-def stars(p: Iterable[float]) -> list[str]:
-    return [code.strip(".") for code in numbers.stars(p)]
+def stars(p: Iterable[float], cells: list[str]) -> list[str]:
+    """Return the stars of the cells that have a figure."""
+    codes = zip(numbers.stars(p), cells, strict=True)
+    return [code.strip(".") if cell else "" for code, cell in codes]
 
 
-def chosen_figures(
-    keys: list[str], tables: list[pd.DataFrame], also: Iterable[str] = ()
-) -> list[str]:
-    """Check the keys. "ci" belongs to the estimate before it: a coefficient or an odds ratio."""
+def check_figures(keys: list[str], tables: list[pd.DataFrame], also: Iterable[str] = ()) -> None:
     known = list(dict.fromkeys(key for table in tables for key in table.columns))
     known += [key for key, (lower, _) in _INTERVALS.items() if lower in known]
     known.extend(also)
@@ -61,17 +70,29 @@ def chosen_figures(
             f"columns names {quoted(unknown)}, which this table lacks. Use any of "
             f"{', '.join(map(repr, known))}."
         )
-    if "ci" not in keys or "or_ci" in keys:
-        return keys
-    place = keys.index("ci")
-    nearest = (key for key in keys[:place][::-1] + keys[place:] if key in ("coef", "odds_ratio"))
-    is_of_ratio = next(nearest, None) == "odds_ratio"
-    return ["or_ci" if key == "ci" and is_of_ratio else key for key in keys]
+
+
+def on_scale(keys: list[str], table: pd.DataFrame) -> list[str]:
+    """Give each error and bound to the estimate before it, or failing that the one after it.
+
+    A model that has no ratio shows its coefficient in that place.
+    """
+    if ratio_of(table) is None:
+        keys = [_unless_shown(_UNEXPONENTIATED, key, keys) for key in keys]
+    scaled = []
+    for place, key in enumerate(keys):
+        near = (k for k in keys[:place][::-1] + keys[place:] if k in _BESIDE and k in table)
+        scaled.append(_unless_shown(_BESIDE[next(near, "coef")], key, keys))
+    return scaled
+
+
+def _unless_shown(others: dict[str, str], key: str, keys: list[str]) -> str:
+    return key if others.get(key, key) in keys else others[key]
 
 
 def paper_column(table: pd.DataFrame, key: str, labels: Labels, detail: Detail) -> Column:
     """Format one figure, or an interval. A cell without a value is blank."""
-    parts = _INTERVALS.get(key, [key])
+    parts = (_INTERVALS | ERRORS).get(key, [key])
     table = table.reindex(columns=table.columns.union(parts))
     columns = figure_columns(table, parts, labels, confidence=detail.level)
     cells = [list(map(detail.cell, column.cells)) for column in columns]

@@ -8,7 +8,8 @@ from ..formats import Summary
 from ..translations.comparison import JOURNAL_WORDS
 from ..translations.summaries import Labels
 from .coefficients import reference_lines
-from .figures import FIGURES, Figure, figure_columns
+from .figures import FIGURES, Figure, figure_columns, ratio_of
+from .paper import on_scale
 from .regression import data_sections
 
 _FIGURES = FIGURES | {"fmi": Figure("FMI")}
@@ -27,7 +28,7 @@ def pooled_summary(pool: Pool, labels: Labels, detail: Detail) -> Summary:
     )
     table = pool.coef_table(confidence)
     table["coef"] = table["coef"].mask(pool.estimates.is_aliased)
-    sizes = ["odds_ratio", "or_lower", "or_upper"] if "odds_ratio" in table else ["lower", "upper"]
+    sizes = on_scale([*filter(None, [ratio_of(table)]), "lower", "upper"], table)
     keys = ["coef", "stderr", *sizes, "t", "df", "fmi", "p"]
     columns = [
         Column("", [labels("intercept")] * lead + list(table.index[lead:]), is_text=True),

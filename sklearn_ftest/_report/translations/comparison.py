@@ -22,12 +22,18 @@ JOURNAL_WORDS = {
     # The headings of chosen figures.
     "short_coef": ("B", "B"),
     "short_stderr": ("SE", "SE"),
+    "short_beta_stderr": ("SE of B", "B の SE"),
+    "short_or_stderr": ("SE of log OR", "対数オッズ比の SE"),
     "short_beta": ("β", "β"),
     "short_t": ("t", "t"),
     "short_z": ("z", "z"),
     "short_f": ("F", "F"),
     "short_p": ("p", "p"),
     "short_odds_ratio": ("OR", "オッズ比"),
+    "short_lower": ("Lower {0:g}% for B", "B の {0:g}%下限"),
+    "short_upper": ("Upper {0:g}% for B", "B の {0:g}%上限"),
+    "short_or_lower": ("Lower {0:g}% for OR", "オッズ比の {0:g}%下限"),
+    "short_or_upper": ("Upper {0:g}% for OR", "オッズ比の {0:g}%上限"),
     "short_ci": ("{0:g}% CI for B", "B の {0:g}% 信頼区間"),
     "short_or_ci": ("{0:g}% CI for OR", "オッズ比の {0:g}% 信頼区間"),
     "changes": (
@@ -53,8 +59,15 @@ JOURNAL_WORDS = {
     "deviance": ("Deviance", "逸脱度"),
     "pseudo_r2": ("McFadden's R-squared", "McFadden の擬似決定係数"),
     "chi2_change": ("Chi-squared change", "カイ二乗変化量"),
-    # These follow a model's remark of the same key.
-    "event": ("Coefficients are log odds ratios", "係数は対数オッズ比"),
+    "criteria": (
+        "AIC and BIC compare only between models of the same target, scale and rows",
+        "AIC と BIC は、目的変数とその尺度、ケースが同じモデルの間でのみ比較できる",
+    ),
+    # What a model's estimates are: its ratios, their logs, or coefficients in their place.
+    "odds_ratio": ("Estimates are odds ratios (OR)", "推定値はオッズ比"),
+    "log_odds_ratio": ("Coefficients are log odds ratios", "係数は対数オッズ比"),
+    "no_ratio": ("Estimates are coefficients (B), not ratios", "推定値は比ではなく係数(B)"),
+    # This follows a model's remark of the same key.
     "firth": (
         "A change to or from a penalised fit is a Wald test",
         "罰則付きのモデルとの間の変化量は Wald 検定による",
