@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import Any
 
 from ..formula.variables import Product, Variable, product_key
+from ..plain_state import PlainState
 
 
 @dataclass(frozen=True)
-class ProductList:
+class ProductList(PlainState):
     """Products, each after its parents. Those in ``generated`` were not asked for by name.
 
     ``categories`` has the inputs that a formula marks with C(), and any reference level.

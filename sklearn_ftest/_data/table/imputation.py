@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ..plain_state import PlainState
 from .levels import Factor
 
 
 @dataclass(frozen=True)
-class LevelMapping:
+class LevelMapping(PlainState):
     """The levels that a factor is coded with, where the training rows had those of ``given``.
 
     ``missing_level`` is the level of a missing cell, if those are imputed. If rare levels are

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ..messages import listing, quoted, warn
+from ..plain_state import PlainState
 from .dates import is_date
 
 # Only as whole floats print: "01" and "1.10" may be codes, other than "1" and "1.1".
@@ -133,17 +134,26 @@ def as_text(level: Any) -> str:
 
 
 @dataclass(frozen=True)
-class Factor:
+class Factor(PlainState):
     """The levels that occur, reference first, and the number of rows of each.
 
     ``declared`` lists the levels of a category type, whether or not they occur.
     With ``is_text``, the column had no such type, and every level is a string.
+    ``frequencies`` has the frequency weight of each level of text, by key, if it was counted.
     """
 
     levels: tuple[Any, ...]
     counts: tuple[int, ...]
     declared: tuple[Any, ...] = ()
     is_text: bool = False
+    frequencies: Mapping[str, float] | None = field(default=None, compare=False)
+
+    @property
+    def observations(self) -> Mapping[str, float]:
+        """How often each level was observed, by key."""
+        if self.frequencies is None:
+            return dict(zip(self.keys, self.counts, strict=True))
+        return self.frequencies
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
@@ -159,7 +169,7 @@ class Factor:
         """Return the factor with this level as its reference, if it occurs."""
         order = sorted(range(len(self.levels)), key=lambda i: self.keys[i] != level_key(level))
         levels, counts = (tuple(values[i] for i in order) for values in (self.levels, self.counts))
-        return Factor(levels, counts, self.declared, self.is_text)
+        return replace(self, levels=levels, counts=counts)
 
     def lacks(self, levels: Iterable[Any]) -> list[Any]:
         """Return those of the levels that do not occur here."""
@@ -177,11 +187,15 @@ class Factor:
         if adds_levels and _is_sorted(mine) and _is_sorted(theirs):
             order = in_order(order)
         present = {key: level for key, level in distinct(order).items() if key in counts}
+        frequencies = None
+        if self.frequencies or other.frequencies:
+            frequencies = dict(Counter(self.observations) + Counter(other.observations))
         return Factor(
             tuple(present.values()),
             tuple(counts[key] for key in present),
             tuple(order) if is_declared else (),
             is_text,
+            frequencies,
         )
 
 

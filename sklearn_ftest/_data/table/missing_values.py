@@ -10,6 +10,7 @@ from scipy import sparse
 
 from ..._linalg.arrays import Array
 from ..messages import listing
+from ..plain_state import PlainState
 from .levels import distinct
 from .table import Table
 from .text_checks import layout_hint
@@ -18,7 +19,7 @@ _LARGEST, _SMALLEST = 1e140, 1e-140
 
 
 @dataclass(frozen=True)
-class DroppedRows:
+class DroppedRows(PlainState):
     """Rows dropped, missing cells by column, and levels that dropped rows took with them."""
 
     n_rows: int = 0

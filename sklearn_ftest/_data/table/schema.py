@@ -9,6 +9,7 @@ from typing import Any, TypeGuard
 
 from ..formula.variables import Variable
 from ..messages import quoted
+from ..plain_state import PlainState
 from .imputation import Imputation
 from .levels import Factor
 
@@ -47,7 +48,7 @@ def as_list(columns: Any, parameter: str) -> list[Any]:
 
 
 @dataclass(frozen=True)
-class Schema:
+class Schema(PlainState):
     """Input columns by position. ``labels`` is None unless the table had text column names."""
 
     n_inputs: int

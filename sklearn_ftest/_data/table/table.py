@@ -91,6 +91,17 @@ class Table:
         coded = {j: self.coded[j] for j in schema.factors}
         return Table(self.n_rows, schema, rest.numbers, rest.eps, coded)
 
+    def counted(self, weights: Array) -> "Table":
+        """Return the table with the frequency of each level of text, which tells identifiers."""
+        coded = dict(self.coded)
+        for position, column in self.coded.items():
+            if (factor := column.factor).is_text:
+                sums = np.bincount(column.codes + 1, np.nan_to_num(weights))[1:].tolist()
+                frequencies = {key: n for key, n in zip(factor.keys, sums, strict=True) if n}
+                coded[position] = replace(column, factor=replace(factor, frequencies=frequencies))
+        factors = {j: column.factor for j, column in coded.items()}
+        return replace(self, schema=replace(self.schema, factors=factors), coded=coded)
+
     def unseen(self, schema: Schema) -> dict[int, list[Any]]:
         """Return the levels of each factor that the schema has neither coded nor pooled."""
         found = {j: schema.factors[j].lacks(c.factor.levels) for j, c in self.coded.items()}

@@ -105,13 +105,18 @@ def has_many_singletons(factor: Factor, more_levels_than: int) -> bool:
     if len(factor.levels) <= more_levels_than:
         return False
     # The share of rows that are alone in their level is the chance of an unseen one (Good-Turing).
-    are_many = factor.counts.count(1) > _SINGLETON_SHARE * sum(factor.counts)
+    counts = _counts(factor)
+    are_many = counts.count(1) > _SINGLETON_SHARE * sum(counts)
     return are_many and not _describe_fault(factor, True)
 
 
 def _is_mostly_distinct(factor: Factor) -> bool:
-    n_rows = sum(factor.counts)
-    return n_rows >= 8 and len(factor.levels) > 0.8 * n_rows
+    counts = _counts(factor)
+    return sum(counts) >= 8 and len(counts) > 0.8 * sum(counts)
+
+
+def _counts(factor: Factor) -> tuple[float, ...]:
+    return tuple(factor.frequencies.values()) if factor.frequencies else factor.counts
 
 
 def are_dates(factor: Factor, more_than: int = _HANDFUL) -> bool:
