@@ -126,7 +126,10 @@ def _coefficient_rows(
                 label += f" ({heading})" * (heading not in unheaded)
                 for i, table in enumerate(tables):
                     if name in table.index and not alike["coef"][i]:
-                        cells[i] = labels("aliased")
+                        is_aliased = series.models[i].estimates.is_aliased
+                        cells[i] = (
+                            labels("aliased") if is_aliased[table.index.get_loc(name)] else "NA"
+                        )
             rows.append((label, list(zip(cells, marks, strict=True))))
     return rows
 

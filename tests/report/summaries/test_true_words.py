@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sklearn_ftest import FTestForwardSelector, FTestLogisticSelector, compare_models
-from tests.helpers.loans import loans, logistic
+from tests.helpers.loans import loans, logistic, separated_loans
 from tests.report.summaries.test_paper_tables import cells, linear, rows
 
 CRITERIA = "AIC and BIC compare only"
@@ -42,6 +42,12 @@ def test_a_linear_model_beside_odds_ratios_shows_its_coefficients():
     summary = compare_models(both).summary(columns=["odds_ratio", "coef"], keep="debt", digits=3)
     assert cells(summary, "debt (OR)") == ["2.116 ***"]
     assert cells(summary, "  B")[1:] == [f"{row.coef} ***", "0.749"]
+
+
+def test_a_diverging_coefficient_is_not_called_aliased():
+    with pytest.warns(UserWarning, match="separat"):
+        model = logistic("home", separated_loans(), firth=False)
+    assert cells(compare_models([model]), "home[van]") == ["NA"]
 
 
 def test_an_empty_cell_has_no_stars():
