@@ -37,7 +37,7 @@ def check_round_trip(model, table):
     loaded = skops.io.loads(saved, trusted=skops.io.get_untrusted_types(data=saved))
     assert_array_equal(loaded.predict(table), model.predict(table))
     assert loaded.to_json() == model.to_json()
-    return loaded
+    assert str(loaded.summary()) == str(model.summary())
 
 
 @pytest.mark.parametrize(
@@ -55,3 +55,10 @@ def test_every_estimator(estimator, option):
 def test_levels_of_pandas_types(levels, missing):
     table = X.assign(g=pd.Categorical.from_codes([0, 1, 2] * 40, levels))
     check_round_trip(ft.FTestLinearRegression(missing=missing).fit(table, Y), table)
+
+
+@pytest.mark.parametrize("estimator", [ft.FTestLinearRegression, ft.FTestForwardSelector])
+@pytest.mark.parametrize("levels", [*LEVELS, pd.Index([*"uvw"])], ids=lambda own: str(own.dtype))
+def test_absorbed_levels(levels, estimator):
+    table = X.assign(g=levels.take([0, 1, 2] * 40))
+    check_round_trip(estimator(absorb="g", missing="impute").fit(table, Y), table)

@@ -126,6 +126,7 @@ def read_sample(
     kind: str = "single",
     absorb: tuple[str, ...] = (),
     ignoring: Ignoring | None = None,
+    are_frequencies: bool = False,
 ) -> Sample:
     """Read and check the arguments of a fit. Only a chunk may be left with no rows.
 
@@ -153,6 +154,9 @@ def read_sample(
     if set_aside:
         table = replace(table, schema=replace(table.schema, set_aside=set_aside))
     target, targets = read_targets(y, name, kind, X, table)
+    weights = None if sample_weight is None else read_weights(sample_weight, X, table)
+    if weights is not None and are_frequencies:
+        table = table.counted(weights)
     if like is None and ignoring is not None:
         table = ignoring.apply(X, table, target, formula)
     if like is None and not is_chunk:
@@ -160,9 +164,8 @@ def read_sample(
     for column in groups or ():
         check_length(len(column), "groups", table)
     others = targets.columns(target)
-    weights = None
-    if sample_weight is not None:
-        others["sample_weight"] = weights = read_weights(sample_weight, X, table)
+    if weights is not None:
+        others["sample_weight"] = weights
     if table.schema.labels is not None and like is None:
         amounts = None if targets.classes else others[targets.names[0]]
         check_layout(X, table, amounts, is_chunk)

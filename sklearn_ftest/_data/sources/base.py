@@ -42,6 +42,7 @@ class Source(ABC):
     is_selector: bool = False
     pools: bool = False
     naming: Any = None
+    are_frequencies: bool = False
     _ignoring: Ignoring | None = field(default=None, init=False)
     # Passes are compared only once a second one is announced, so that one alone costs nothing.
     _compares_passes: bool = field(default=False, init=False)
@@ -117,6 +118,7 @@ class Source(ABC):
             kind=self.target,
             absorb=self.absorb,
             ignoring=self._ignoring,
+            are_frequencies=self.are_frequencies,
         )
 
     def _needed(self, schema: Schema | None) -> Collection[str] | None:

@@ -1,18 +1,20 @@
 """The effects of the absorbed categories' levels, for tables and for predictions."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ..._data.messages import quoted, warn
+from ..._data.plain_state import PlainState
 from ..._data.reading.absorbed import Labelled
 from ..._linalg.arrays import Array
 from ..parameters.fit_options import FitOptions
 
 
-class FixedEffects(NamedTuple):
+@dataclass(frozen=True)
+class FixedEffects(PlainState):
     """Each category's effects, which average to zero over the rows, and the rows left out."""
 
     by_name: dict[str, pd.Series]

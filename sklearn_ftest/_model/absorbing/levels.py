@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..._data.design.coding import MAX_DESIGN_COLUMNS
 from ..._data.messages import quoted
+from ..._data.plain_state import PlainState
 from ..._data.reading.absorbed import Labelled, keys_of
 from ..._data.reading.sample import Sample
 from ..._data.sources import MemorySource, Source
@@ -20,7 +21,7 @@ from ..._linalg.arrays import Array
 
 
 @dataclass(frozen=True)
-class Levels:
+class Levels(PlainState):
     """The levels of each category by its name, the one with the most first."""
 
     by_name: dict[str, pd.Index]

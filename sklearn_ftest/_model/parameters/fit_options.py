@@ -1,6 +1,6 @@
 """The parameters that every estimator has."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, TypeVar, get_args
 
@@ -40,6 +40,7 @@ class FitOptions:
     clip: bool | str = False
     crosses_curves: bool = False
     firth: bool | str = "auto"
+    event: Any = None
     absorb: Any = None
     is_selector: bool = False
     include: Any = None
@@ -56,11 +57,21 @@ class FitOptions:
         if self.min_frequency is not None:
             check_scalar(self.min_frequency, "min_frequency", Integral, min_val=1)
         check_choice(self.handle_unknown, "handle_unknown", get_args(HandleUnknown))
-        check_choice(self.cov_type, "cov_type", get_args(CovType))
+        check_choice(self.cov_type, "cov_type", ("auto",) * self.is_binary + get_args(CovType))
         if self.max_lag is not None:
             check_scalar(self.max_lag, "max_lag", Integral, min_val=0)
         if not isinstance(self.formula, str | None):
             raise TypeError(f'formula must be text such as "a + b*c"; got {self.formula!r}.')
+
+    @property
+    def is_binary(self) -> bool:
+        return self.target == "binary"
+
+    def for_weights(self, weight_type: str | None) -> "FitOptions":
+        """Settle ``cov_type="auto"``: weights that are not frequencies are sampling weights."""
+        if self.cov_type != "auto":
+            return self
+        return replace(self, cov_type="HC1" if weight_type == "precision" else "nonrobust")
 
     @property
     def absorbed(self) -> tuple[str, ...]:
@@ -111,7 +122,7 @@ class FitOptions:
     def open(self, X: Any, y: Any, sample_weight: Any = None, **reading: Any) -> Source:
         """Open the rows of a fit."""
         reading |= {"missing": self.missing, "formula": self.formula, "target": self.target}
-        reading["absorb"] = self.absorbed
+        reading |= {"absorb": self.absorbed, "are_frequencies": self.weight_type == "frequency"}
         reading |= {"is_selector": self.is_selector, "pools": self.min_frequency is not None}
         reading["naming"] = (
             self.include,

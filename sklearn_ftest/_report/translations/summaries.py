@@ -379,7 +379,7 @@ class Labels:
         return self("and_more", shown, rest) if rest > 0 else shown
 
     def stop(self, stop: Stop) -> str:
-        return self("stopped", (stop.value, _STOPS[stop])[self.language])
+        return self("stopped", (str(stop), _STOPS[stop])[self.language])
 
     def obstacle(self, obstacle: Obstacle) -> str:
         return self("cannot_adjust", _OBSTACLES[obstacle][self.language])
