@@ -16,3 +16,9 @@ def go_wide(monkeypatch):
         monkeypatch.setattr(row_vectors, "_CACHED_CELLS", 0)
 
     return switch
+
+
+@pytest.fixture
+def large_tables(monkeypatch):
+    """Treat every table as too large for a likelihood model to copy."""
+    monkeypatch.setattr("sklearn_ftest._model.logistic.refits._FEW_CELLS", 0)

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._data.reading.target import check_kind
+from .._data.reading.target import check_kind, sklearn_order
 from .._data.sources import Source
 from .._data.sources.check_columns import open_like
 from .._linalg.threads import serial_blas
@@ -130,7 +130,8 @@ def store(estimator: TableEstimator, predictor: Predictor, attributes: dict[str,
     else:
         attributes["feature_names_in_"] = np.array(schema.labels, dtype=object)
     if predictor.classes is not None:
-        attributes["classes_"] = predictor.classes
+        attributes["classes_"] = predictor.classes[sklearn_order(predictor.classes)]
+        attributes["event_"] = predictor.classes[1]
     moments = attributes.get("moments_")
     if (
         moments is not None

@@ -8,8 +8,10 @@ from scipy.special import expit
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 
-from .._data.sources.answers import Answer, Labels, Probabilities
+from .._data.sources.answers import Answer, Labels, LogProbabilities, Probabilities
 from .._linalg.arrays import Array
+from .._model import from_estimator
+from .._model.inference import tables
 from .._model.regression.scoring import accuracy
 from .predictor import DaskCollection, ModelMixin
 
@@ -68,6 +70,23 @@ class BinaryClassifierMixin(ClassifierMixin, ModelMixin):
         names = tuple(f"probability[{label}]" for label in self.classes_)
         return self._predict(source, Probabilities(names))
 
+    def predict_log_proba(self, X: Any, *, keep: str | Sequence[str] | None = None) -> Any:
+        """Predict the log of each class's probability.
+
+        Parameters
+        ----------
+        X, keep
+            As in `predict`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, 2)
+            As in `predict_proba`, with names like ``log_probability[yes]``.
+        """
+        source = self._open_to_predict(X, keep)
+        names = tuple(f"log_probability[{label}]" for label in self.classes_)
+        return self._predict(source, LogProbabilities(names))
+
     @overload
     def decision_function(self, X: DaskCollection, *, keep: None = None) -> Any: ...
     @overload
@@ -75,7 +94,7 @@ class BinaryClassifierMixin(ClassifierMixin, ModelMixin):
     @overload
     def decision_function(self, X: Any, *, keep: str | Sequence[str] | None = None) -> Any: ...
     def decision_function(self, X: Any, *, keep: str | Sequence[str] | None = None) -> Any:
-        """Predict the log odds of the event, ``classes_[1]``.
+        """Predict the log odds of ``classes_[1]``.
 
         Parameters
         ----------
@@ -105,7 +124,7 @@ class BinaryClassifierMixin(ClassifierMixin, ModelMixin):
         return self._score(accuracy, X, y, sample_weight)
 
     def predict_interval(self, X: Any, confidence: float = 0.95) -> pd.DataFrame:
-        """Predict the probability of the event, with a Wald interval from the logit scale.
+        """Predict the probability of ``event_``, with a Wald interval from the logit scale.
 
         Parameters
         ----------
@@ -120,6 +139,23 @@ class BinaryClassifierMixin(ClassifierMixin, ModelMixin):
             ``prediction``, ``lower`` and ``upper``, as in `FTestLinearRegression.predict_interval`.
         """
         return expit(self._interval_table(X, confidence, "mean"))
+
+    def term_table(self, X: Any = None, y: Any = None, sample_weight: Any = None) -> pd.DataFrame:
+        """Test each term, given all the others but those that contain it (Type II).
+
+        Parameters
+        ----------
+        X, y, sample_weight : optional
+            The rows that were fitted. A model of more than 2²⁰ cells keeps none, and without them
+            has only Wald tests.
+
+        Returns
+        -------
+        DataFrame
+            ``df chi2 p``: likelihood-ratio tests, as in ``car::Anova``, or Wald tests under a
+            robust ``cov_type``. ``attrs["test"]`` says which.
+        """
+        return tables.term_table(from_estimator.tested_model(self, X, y, sample_weight))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,7 +1,7 @@
 """Finds a fitted estimator's record by its public attributes, and reads rows for it."""
 
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
@@ -10,6 +10,8 @@ from .._data.reading.row_values import index_of
 from .._data.reading.sample import Sample
 from .._data.sources.check_columns import open_like
 from .inference.diagnostics import Diagnostics, Quantiles, diagnostics, quantiles
+from .logistic.fit import with_rows
+from .logistic.model import LogisticModel
 from .parameters.fit_options import FitOptions, from_parameters
 from .regression.model import LinearModel
 from .selection.selection import Selection
@@ -59,6 +61,16 @@ def training_rows(
     sample = open_like(estimator, record.schema, X, y, sample_weight).require_sample(feature)
     sample.check_complete()
     return sample
+
+
+def tested_model(estimator: BaseEstimator, X: Any, y: Any, sample_weight: Any) -> LinearModel:
+    """Return a likelihood model, with all the tests that need its rows if they are given."""
+    record, options = record_of(estimator), options_of(estimator)
+    model = record.require_model("This method")
+    if X is None and y is None:
+        return model
+    source = open_like(estimator, record.schema, X, options.target_of(y), sample_weight)
+    return with_rows(cast(LogisticModel, model), source, options, record.predictor.positions)
 
 
 def diagnose(

@@ -41,7 +41,7 @@ class FitEstimates(Estimates):
         coordinates = self._coordinates(level, centred)
         estimate = level * fit.means[-1] + centred @ fit.coef
         stderr = fit.errors.stderr_of(coordinates)
-        is_broken = self._not_estimable(level, centred)
+        is_broken = self._not_estimable(rows)
         estimate[is_broken] = stderr[is_broken] = np.nan
         gaps = estimate - value
         is_rounding = fit.is_rounding(divide(gaps**2, row_squares(coordinates)))
@@ -70,9 +70,9 @@ class FitEstimates(Estimates):
         level = level * fit.null_model.intercept / fit.moments.counts.weight_sum**0.5
         return np.column_stack([level, centred[:, fit.solution.kept] @ fit.solution.inverse])
 
-    def _not_estimable(self, level: Array, centred: Array) -> Array:
+    def _not_estimable(self, rows: Array) -> Array:
         """A combination is estimable if the row that far from the centre is."""
-        fit, width = self._fit, centred.shape[1]
+        fit, width, (level, centred) = self._fit, len(self._fit.coef), self._centred(rows)
         # Its scale is arbitrary, so bring it to that of a row, for which the tolerances are made.
         squares = row_squares(fit.moments.matrix[1:, 1:-1].T) / fit.moments.counts.weight_sum
         scales = np.abs(centred) / np.where(squares > 0, np.sqrt(squares), np.inf)

@@ -12,7 +12,7 @@ from scipy import sparse
 from ..._linalg.arrays import Array
 from ..formula.variables import Function, Variable
 from ..messages import quoted, warn
-from ..table.levels import Factor, in_order, warn_of_spellings
+from ..table.levels import Factor, warn_of_spellings
 from ..table.read_column import Coded, read_column
 from ..table.schema import Schema
 from ..table.table import Table
@@ -123,6 +123,14 @@ def label_array(labels: Sequence[Any]) -> Array:
     return np.array(labels, object if {str, bytes} & set(map(type, labels)) else None)
 
 
+def sklearn_order(labels: Array) -> Array:
+    """Return the order of ``np.unique``, which scikit-learn's metrics assume."""
+    try:
+        return np.argsort(labels)
+    except TypeError:
+        return np.argsort(labels.astype(str))
+
+
 def _union(a: frozenset[T] | None, b: frozenset[T] | None, most: int) -> frozenset[T] | None:
     return None if a is None or b is None or len(a | b) > most else a | b
 
@@ -175,9 +183,11 @@ def read_targets(y: Any, name: str, kind: str, X: Any, table: Table) -> tuple[Ar
         return _read_amounts(column, subject, X, table), targets
     check_length(len(values.codes), subject, table)
     if kind == "binary":
-        return _sorted_classes(values, replace(targets, spellings=_spellings(column, values)))
+        if len(values.factor.levels) > _MAX_CLASSES:
+            check_two_classes(values.factor, name)
+        targets = replace(targets, spellings=_spellings(column, values))
     # Text raises no doubt once the user has said that it holds classes.
-    classes = replace(values.factor, is_text=False) if kind == "classes" else values.factor
+    classes = replace(values.factor, is_text=False) if kind != "auto" else values.factor
     _check_text(classes, name, is_whole=False)
     _check_count(classes, name)
     return np.where(values.codes < 0, np.nan, values.codes), replace(targets, classes=classes)
@@ -197,17 +207,6 @@ def _read_amounts(values: Any, subject: str, X: Any, table: Table) -> Array:
         if seen.nunique() != 2 or pd.to_numeric(seen, errors="coerce").notna().any():
             raise
         raise ValueError(f"{error} {FOR_TWO_CLASSES}") from None
-
-
-def _sorted_classes(coded: Coded, targets: Targets) -> tuple[Array, Targets]:
-    """Put the classes in the order that scikit-learn's metrics assume, whatever was declared."""
-    factor = coded.factor
-    if len(factor.levels) > _MAX_CLASSES:
-        check_two_classes(factor, targets.name)
-    counts = dict(zip(factor.levels, factor.counts, strict=True))
-    levels = tuple(in_order(factor.levels))
-    classes = Factor(levels, tuple(counts[level] for level in levels))
-    return np.append(classes.places(factor), np.nan)[coded.codes], replace(targets, classes=classes)
 
 
 def check_two_classes(classes: Factor, name: str) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
 from ..._linalg.arrays import Array
 
@@ -33,6 +33,11 @@ class Probabilities(Answer):
     def array(self, values: Array) -> Array:
         # A probability near 0 would lose its digits as 1 less the other.
         return expit(np.column_stack([-values, values]))
+
+
+class LogProbabilities(Answer):
+    def array(self, values: Array) -> Array:
+        return log_expit(np.column_stack([-values, values]))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ..._model import from_estimator
-from ..._model.inference import contrasts, descriptives
+from ..._model.inference import contrasts, descriptives, tables
 from ..._model.regression.model import LinearModel
 from ..._model.regression.predictor import Line, Predictor
 from ..._model.storage.regression import read_model, write_model
+from ..._stats.least_squares.fit import FTest
 from ..base import store
 from .estimates import EstimatesMixin
 
@@ -24,7 +25,7 @@ class Regression(EstimatesMixin):
         """Return the attributes that are this kind of model's own."""
         raise NotImplementedError
 
-    def _equation(self, line: Line) -> dict[str, Any]:
+    def _equation(self, line: Line, sign: int) -> dict[str, Any]:
         return {"coef_": line.coef, "intercept_": line.intercept}
 
     def _store_model(self, model: LinearModel) -> None:
@@ -35,7 +36,7 @@ class Regression(EstimatesMixin):
         if predictor.reported is None:
             raise ValueError("a regression lacks its equation")
         names = {"coef_names_": np.array(predictor.coding.column_names(), dtype=object)}
-        store(self, predictor, self._equation(predictor.reported) | names | more)
+        store(self, predictor, self._equation(predictor.reported, predictor.sign) | names | more)
 
     def _write_fit(self) -> dict[str, Any]:
         model = from_estimator.model_of(self)
@@ -44,6 +45,23 @@ class Regression(EstimatesMixin):
 
     def _read_fit(self, body: dict[str, Any]) -> None:
         self._store_model(read_model(body))
+
+    def f_test(self, features: Any) -> FTest:
+        """Test that these terms are all zero.
+
+        Parameters
+        ----------
+        features : str, int or list of them
+            Terms by name, or input columns by position. Other terms that contain them are
+            left out of the comparison, as in `term_table`.
+
+        Returns
+        -------
+        FTest
+            With ``f``, ``df_num``, ``df_den`` and ``p``. For a logistic model, ``f * df_num`` is
+            the chi-squared of `term_table`'s test. A copy has Wald's for several terms.
+        """
+        return tables.f_test(from_estimator.model_of(self), features)
 
     def covariance_table(self) -> pd.DataFrame:
         """Return the covariance of the coefficients.

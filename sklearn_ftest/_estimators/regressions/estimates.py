@@ -31,6 +31,8 @@ class EstimatesMixin(TableEstimator):
         DataFrame
             ``coef stderr t p f lower upper beta partial_r part_r vif``. For a logistic model,
             ``coef stderr z p lower upper odds_ratio or_lower or_upper vif``, by Wald's method.
+            Under Firth's penalty, a coefficient that separates has the penalised likelihood-ratio
+            test, whose signed root is ``z``, and the profile interval.
         """
         return tables.coef_table(self._model(), confidence)
 
@@ -42,8 +44,6 @@ class EstimatesMixin(TableEstimator):
         DataFrame
             ``ss df f p gvif``. A term's df is the rank that it adds. With 0 df it cannot
             be tested. The GVIF of a term that overlaps others is that of its own df.
-            For a logistic model, ``df chi2 p``: likelihood-ratio tests, as in ``car::Anova``,
-            or Wald tests under a robust ``cov_type``.
         """
         return tables.term_table(self._model())
 

@@ -17,7 +17,6 @@ from ..._report.detail import Detail
 from ..._report.formats import Summary
 from ..._report.summaries.regression import regression_summary
 from ..._report.translations.summaries import labels_for
-from ..._stats.least_squares.fit import FTest
 from ..base import MomentsEstimator
 from ..predictor import PredictorMixin
 from .base import Regression
@@ -199,22 +198,6 @@ class FTestLinearRegression(RegressorMixin, Regression, PredictorMixin, MomentsE
             ``stderr`` is the error in ``r2_share`` from sampling orders, not from sampling rows.
         """
         return importance.importance_table(from_estimator.model_of(self), n_orders, random_state)
-
-    def f_test(self, features: Any) -> FTest:
-        """Test that these terms are all zero.
-
-        Parameters
-        ----------
-        features : str, int or list of them
-            Terms by name, or input columns by position. Other terms that contain them are
-            left out of the comparison, as in `term_table`.
-
-        Returns
-        -------
-        FTest
-            With ``f``, ``df_num``, ``df_den`` and ``p``.
-        """
-        return tables.f_test(from_estimator.model_of(self), features)
 
     def summary(
         self,

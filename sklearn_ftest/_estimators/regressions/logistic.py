@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..._data.sources import Source
+from ..._linalg.arrays import Array
 from ..._model import from_estimator
 from ..._model.logistic.fit import fit_logistic
 from ..._model.logistic.model import LogisticModel
@@ -21,24 +22,40 @@ from ..classifier import BinaryClassifierMixin
 from .base import Regression
 
 
+def _of_coefficients(key: str) -> tuple[Any, Any]:
+    """Return the slopes' and the intercept's figure, as properties: a profile costs refits."""
+
+    def column(estimator: "FTestLogisticRegression") -> Array:
+        model = estimator.model_
+        values = model.estimates.table(0.95).get(key, np.empty(0))
+        values = values * (model.predictor.sign if key == "z" else 1)
+        values = values * np.nan if model.has_ambiguous_weights else values
+        return values if model.has_intercept else np.append(np.nan, values)
+
+    return property(lambda self: column(self)[1:]), property(lambda self: float(column(self)[0]))
+
+
 class FTestLogisticRegression(BinaryClassifierMixin, Regression, RowsEstimator):
     """Logistic regression with standard errors, tests and odds ratios.
 
-    The target has two classes of any type. They are sorted, whatever order a category type
-    declares, and the event is the second. Columns are coded as in `FTestLinearRegression`.
+    The target has two classes of any type. Columns are coded as in `FTestLinearRegression`.
     The fit reads the rows several times, so it takes neither moments nor a one-pass stream.
 
     Parameters
     ----------
     formula, fit_intercept
         As in `FTestLinearRegression`.
+    event : object, optional
+        The class whose odds are modelled. By default, the later level of a category type, as in
+        R, and otherwise ``classes_[1]``.
     firth : bool or "auto", default="auto"
         Where the classes are separated, even by one rare level, no finite estimate exists.
         ``"auto"`` then uses Firth's penalty, with a warning that names the columns. True always
         uses it. False never does, and reports NaN for the coefficients that diverge.
-    cov_type, max_lag
-        As in `FTestLinearRegression`, but every test is a z or chi-squared test.
-    weight_type, missing, min_frequency, handle_unknown
+    cov_type : str, default="auto"
+        As in `FTestLinearRegression`, but every test is a z or chi-squared test. ``"auto"`` is
+        ``"nonrobust"``, but ``"HC1"`` under weights that are not frequencies.
+    max_lag, weight_type, missing, min_frequency, handle_unknown
         As in `FTestLinearRegression`.
     clip : bool, default=False
         Holds each input that a curve or an interaction reads to its training range.
@@ -46,13 +63,15 @@ class FTestLogisticRegression(BinaryClassifierMixin, Regression, RowsEstimator):
     Attributes
     ----------
     classes_ : ndarray of shape (2,)
-        The classes, as y gave them. The event is ``classes_[1]``.
+        The classes, as y gave them, in the order of ``np.unique``.
+    event_ : object
+        The class that tables, summaries and plots are about.
     coef_ : ndarray of shape (1, n_coefs)
-        Each design column's coefficient, in log odds of the event.
+        Each design column's coefficient, in log odds of ``classes_[1]``.
     intercept_ : ndarray of shape (1,)
         The intercept; 0 without one.
     stderr_, zvalues_, pvalues_ : ndarray of shape (n_coefs,)
-        Each coefficient's standard error, Wald's z and two-sided p.
+        Each coefficient's standard error, z and two-sided p, as in `coef_table`.
     intercept_stderr_, intercept_zvalue_, intercept_pvalue_ : float
         The same for the intercept; NaN without one.
     vif_ : ndarray of shape (n_coefs,)
@@ -93,8 +112,9 @@ class FTestLogisticRegression(BinaryClassifierMixin, Regression, RowsEstimator):
         *,
         formula: str | None = None,
         fit_intercept: bool = True,
+        event: Any = None,
         firth: bool | Auto = "auto",
-        cov_type: CovType = "nonrobust",
+        cov_type: CovType | Auto = "auto",
         max_lag: int | None = None,
         weight_type: WeightType = "auto",
         missing: Missing = "raise",
@@ -104,6 +124,7 @@ class FTestLogisticRegression(BinaryClassifierMixin, Regression, RowsEstimator):
     ) -> None:
         self.formula = formula
         self.fit_intercept = fit_intercept
+        self.event = event
         self.firth = firth
         self.cov_type = cov_type
         self.max_lag = max_lag
@@ -117,22 +138,14 @@ class FTestLogisticRegression(BinaryClassifierMixin, Regression, RowsEstimator):
         self._store_model(fit_logistic(data, options))
         return self
 
-    def _equation(self, line: Line) -> dict[str, Any]:
-        return {"coef_": line.coef[None], "intercept_": np.array([line.intercept])}
+    def _equation(self, line: Line, sign: int) -> dict[str, Any]:
+        return {"coef_": sign * line.coef[None], "intercept_": np.array([sign * line.intercept])}
 
     def _figures(self, model: LogisticModel) -> dict[str, Any]:
-        fit, measures, table = model.reported, model.measures, model.coef_columns(0.95)
-        tests: dict[str, Any] = {f"{key}_": measures[key] for key in ("aic", "bic", "df_resid")}
-        for key, name, plural in (
-            ("stderr", "stderr", ""),
-            ("z", "zvalue", "s"),
-            ("p", "pvalue", "s"),
-        ):
-            values = table[key] if model.has_intercept else np.append(np.nan, table[key])
-            tests |= {f"intercept_{name}_": float(values[0]), f"{name}{plural}_": values[1:]}
-        if model.has_ambiguous_weights:
-            tests = {name: value * np.nan for name, value in tests.items()}
-        return tests | {
+        fit, measures = model.reported, model.measures
+        blank = np.nan if model.has_ambiguous_weights else 1
+        return {
+            **{f"{key}_": measures[key] * blank for key in ("aic", "bic", "df_resid")},
             **{f"{key}_": measures[key] for key in ("deviance", "null_deviance", "pseudo_r2")},
             "vif_": fit.vif,
             "aliased_": fit.is_aliased,
@@ -140,10 +153,17 @@ class FTestLogisticRegression(BinaryClassifierMixin, Regression, RowsEstimator):
             "firth_": model.likelihood.is_penalised,
         }
 
+    stderr_, intercept_stderr_ = _of_coefficients("stderr")
+    zvalues_, intercept_zvalue_ = _of_coefficients("z")
+    pvalues_, intercept_pvalue_ = _of_coefficients("p")
+
     def summary(
         self,
+        X: Any = None,
+        y: Any = None,
         *,
         language: Language = "en",
+        sample_weight: Any = None,
         digits: int | None = None,
         confidence: float | None = None,
         columns: Sequence[str] | None = None,
@@ -154,6 +174,8 @@ class FTestLogisticRegression(BinaryClassifierMixin, Regression, RowsEstimator):
 
         Parameters
         ----------
+        X, y, sample_weight : optional
+            The rows that were fitted, for the likelihood-ratio tests of a large table.
         language, digits, confidence
             As in `FTestLinearRegression.summary`.
         columns, labels, keep : optional
@@ -165,4 +187,5 @@ class FTestLogisticRegression(BinaryClassifierMixin, Regression, RowsEstimator):
         """
         words, detail = labels_for(language), Detail(digits, confidence, columns, labels, keep)
         from_estimator.record_of(self).check_inference("summary")
-        return regression_summary(self.model_, None, words, detail)
+        model = from_estimator.tested_model(self, X, y, sample_weight)
+        return regression_summary(model, None, words, detail)

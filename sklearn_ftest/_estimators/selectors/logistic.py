@@ -1,8 +1,10 @@
 """Stepwise selection for a logistic model."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from ..._model import from_estimator
 from ..._model.parameters.choices import (
     Auto,
     CovType,
@@ -42,12 +44,12 @@ class FTestLogisticSelector(BinaryClassifierMixin, Selector, RowsEstimator):
         As in `FTestForwardSelector`.
     signs : dict, optional
         ``{"income": -1}`` bars an entry that would leave any named coefficient with the other
-        sign. With 1, the column must raise the odds of the event, ``classes_[1]``.
+        sign. With 1, the column must raise the odds of ``event_``.
     formula, interactions, curves, output, fit_intercept
         As in `FTestForwardSelector`.
-    firth : bool or "auto", default="auto"
+    event, firth
         For ``estimator_``, as in `FTestLogisticRegression`.
-    cov_type : str, default="nonrobust"
+    cov_type : str, default="auto"
         The covariance of ``estimator_``. With ``criterion="f"`` it governs the search too: each
         test is the term's robust Wald test in the larger model.
     max_lag, weight_type, missing, min_frequency, handle_unknown, verbose
@@ -62,7 +64,9 @@ class FTestLogisticSelector(BinaryClassifierMixin, Selector, RowsEstimator):
         The chosen model, fitted on the chosen input columns. Its p-values are not adjusted
         for selection; see `stability_table`.
     classes_ : ndarray of shape (2,)
-        The classes, as y gave them. The event is ``classes_[1]``.
+        The classes, as y gave them, in the order of ``np.unique``.
+    event_ : object
+        The class that tables, summaries and plots are about.
     support_, order_, p_enter_, p_remove_, stop_reason_, selection_
         As in `FTestForwardSelector`.
     ignored_ : dict
@@ -109,8 +113,9 @@ class FTestLogisticSelector(BinaryClassifierMixin, Selector, RowsEstimator):
         curves: Any = False,
         output: Output = "input",
         fit_intercept: bool = True,
+        event: Any = None,
         firth: bool | Auto = "auto",
-        cov_type: CovType = "nonrobust",
+        cov_type: CovType | Auto = "auto",
         max_lag: int | None = None,
         weight_type: WeightType = "auto",
         missing: Missing = "raise",
@@ -135,6 +140,7 @@ class FTestLogisticSelector(BinaryClassifierMixin, Selector, RowsEstimator):
         self.curves = curves
         self.output = output
         self.fit_intercept = fit_intercept
+        self.event = event
         self.firth = firth
         self.cov_type = cov_type
         self.max_lag = max_lag
@@ -147,8 +153,11 @@ class FTestLogisticSelector(BinaryClassifierMixin, Selector, RowsEstimator):
 
     def summary(
         self,
+        X: Any = None,
+        y: Any = None,
         *,
         language: Language = "en",
+        sample_weight: Any = None,
         digits: int | None = None,
         confidence: float | None = None,
         columns: Sequence[str] | None = None,
@@ -159,6 +168,8 @@ class FTestLogisticSelector(BinaryClassifierMixin, Selector, RowsEstimator):
 
         Parameters
         ----------
+        X, y, sample_weight : optional
+            The rows that were fitted, for the likelihood-ratio tests of a large table.
         language, digits, confidence
             As in `FTestLinearRegression.summary`.
         columns, labels, keep : optional
@@ -170,4 +181,6 @@ class FTestLogisticSelector(BinaryClassifierMixin, Selector, RowsEstimator):
         """
         words, detail = labels_for(language), Detail(digits, confidence, columns, labels, keep)
         self._selection().check_inference("summary")
-        return selection_summary(self.selection_, None, Obstacle.TWO_VALUES, words, detail)
+        model = from_estimator.tested_model(self, X, y, sample_weight)
+        selection = replace(self.selection_, model=model)
+        return selection_summary(selection, None, Obstacle.TWO_VALUES, words, detail)

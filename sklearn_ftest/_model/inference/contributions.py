@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.sparse.linalg import spsolve
 
 from ..._data.design.matrix import design_of
 from ..._data.design.recoding import recoding
@@ -50,6 +51,8 @@ def _weights_by_term(predictor: Predictor) -> Iterator[Array]:
     if coding.shifts:
         coef = predictor.reported.coef
         change = recoding(coding, coding.uncentred(), range(coding.n_products))[1:]
+        if np.isnan(coef).any():  # What diverges is not reported, but has its part in the sum.
+            coef = spsolve(change.tocsc(), line)
     # The two fits differ on rows that are not estimable. An aliased term takes up the difference.
     aliased = np.flatnonzero(coef == 0)[-1:]
     for place in range(coding.n_products):

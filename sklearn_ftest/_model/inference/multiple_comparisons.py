@@ -25,12 +25,15 @@ def adjusted(table: pd.DataFrame, df: float, adjust: str, confidence: float) -> 
     if adjust == "tukey":
         n_means = (1 + (1 + 8 * n_pairs) ** 0.5) / 2  # So many means make that many pairs.
         p = tukey_tail(table["t" if "t" in table else "z"].to_numpy(), n_means, df)
-        margin = tukey_quantile(confidence, n_means, df) * table["stderr"]
+        multiple = tukey_quantile(confidence, n_means, df)
     else:
         p = table["p"].to_numpy()
         p = np.minimum(_holm(p, n_pairs) if adjust == "holm" else n_pairs * p, 1)
-        margin = t_quantile(1 - (1 - confidence) / n_pairs, df) * table["stderr"]
-    return table.assign(p=p, lower=table["estimate"] - margin, upper=table["estimate"] + margin)
+        multiple = float(t_quantile(1 - (1 - confidence) / n_pairs, df))
+    # Each side widens by itself, since a profile interval is not symmetric.
+    estimate, growth = table["estimate"], multiple / t_quantile(confidence, df)
+    ends = {end: estimate + (table[end] - estimate) * growth for end in ("lower", "upper")}
+    return table.assign(p=p, **ends)
 
 
 def _holm(p: Array, n_pairs: int) -> Array:

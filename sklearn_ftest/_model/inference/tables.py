@@ -79,7 +79,10 @@ def anova_table(model: LinearModel) -> pd.DataFrame:
 def term_table(model: LinearModel) -> pd.DataFrame:
     model.check_inference("term_table")
     tests = term_tests(model.terms, model.fit)
-    return pd.DataFrame(model.term_columns(tests), index=model.terms.names())
+    table = pd.DataFrame(model.term_columns(tests), index=model.terms.names())
+    if notes := model.term_notes:
+        table.attrs["test"] = "Wald" if notes[0].startswith("wald") else "likelihood ratio"
+    return table
 
 
 def term_tests(terms: Terms, fit: LinearFit) -> list[TermTest]:
@@ -109,7 +112,7 @@ def f_test(model: LinearModel, features: Any) -> FTest:
     test = type_two_test(ungrouped, model.fit, places).test
     if reason := too_many_restrictions(test.df_num, model.n_clusters):
         raise ValueError(reason)
-    return test
+    return model.joint_test(places, test)
 
 
 def type_two_test(terms: Terms, fit: LinearFit, tested: frozenset[int]) -> TermTest:

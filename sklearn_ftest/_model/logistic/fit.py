@@ -1,5 +1,6 @@
 """Fits a logistic model by maximum likelihood or, where there is no maximum, by Firth's method."""
 
+import math
 import warnings
 from dataclasses import replace
 from functools import partial
@@ -8,16 +9,18 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from ..._data.design.coding import Coding
 from ..._data.design.terms import Terms
 from ..._data.messages import quoted, warn
-from ..._data.reading.target import Targets, check_two_classes
+from ..._data.reading.sample import Sample
 from ..._data.sources import Source
-from ..._data.table.levels import Factor, warn_of_spellings
-from ..._linalg.arrays import NO_COLUMNS, Array
+from ..._linalg.arrays import Array
+from ..._linalg.design_matrix import Rows
 from ..._stats.least_squares.fit import LinearFit, least_squares
-from ..._stats.logistic.likelihood import working_rows
-from ..._stats.logistic.newton import Maximum, Problem, Start, maximise, maximise_penalised
-from ..._stats.logistic.separation import undetermined
+from ..._stats.logistic.firth import maximise_penalised, null_objective
+from ..._stats.logistic.likelihood import gradient, working_rows
+from ..._stats.logistic.newton import Maximum, Problem, Start, maximise
+from ..._stats.logistic.separation import diverging_directions, products, with_least_errors
 from ..._stats.logistic.working_fit import WorkingFit, with_logits
 from ..moments import Moments, recoded
 from ..parameters.fit_options import FitOptions
@@ -27,22 +30,30 @@ from ..regression.model import record
 from ..regression.passes import RowPasses
 from ..regression.weights import resolve_weight_type
 from ..summarising import moments_for
-from .model import Likelihood, LogisticModel
+from .model import Likelihood, LogisticModel, reporting
+from .outcomes import about_event, classes_of, pure_levels
+from .ratio_tests import RatioTests
 from .refits import Refits
-from .term_tests import Pending, TermTests
 
 # A next step that moves the logits by this sum of squares, for no gain, is on its way to infinity.
 _RUNAWAY_STEP = 1e-3
 # Working weights multiply the variance of a coefficient that diverges by more than this.
 _SUSPECT = 1e5
+# A large table gets profile intervals if at most this many coefficients separate.
+_MOST_PROFILES = 12
 
 
 class Estimate(NamedTuple):
-    """``diverging`` has the columns with no finite estimate, and -1 for the intercept."""
+    """Along the ``directions``, the unpenalised likelihood has no maximum."""
 
     fit: LinearFit
     maximum: Maximum
-    diverging: Array
+    directions: Array
+
+    @property
+    def diverging(self) -> Array:
+        """The columns with no finite estimate, and -1 for the intercept."""
+        return np.flatnonzero(self.directions.any(axis=0)) - 1
 
     def reweighing(self, passes: RowPasses) -> RowPasses:
         """Return passes over the working rows, from which robust errors follow."""
@@ -56,7 +67,7 @@ def fit_logistic(source: Source, options: FitOptions) -> LogisticModel:
     """Fit the target on every term."""
     check_source(source, options)
     if source.sample is not None:
-        classes_of(source.sample.targets)
+        classes_of(source.sample.targets, options.event)
     moments = moments_for(source, options)
     return logistic_model(
         Terms.of(moments.coding.for_model(options.intercept)), moments, source, options
@@ -68,14 +79,6 @@ def check_source(source: Source, options: FitOptions) -> None:
     source.require_rereading("A logistic fit")
 
 
-def classes_of(targets: Targets) -> Factor:
-    assert targets.classes is not None
-    if len(targets.classes.levels) > 2:
-        warn_of_spellings(targets.classes.levels, f"The target {targets.name!r} has many classes")
-    check_two_classes(targets.classes, targets.name)
-    return targets.classes
-
-
 def logistic_model(
     terms: Terms,
     moments: Moments,
@@ -84,50 +87,101 @@ def logistic_model(
     positions: list[int] | None = None,
 ) -> LogisticModel:
     """Fit the terms that these are the moments of. ``positions`` has their inputs in the source."""
-    coding, intercept = terms.coding, options.intercept
-    passes = RowPasses(source, coding, positions, classes_of(moments.targets))
+    coding, moments = terms.coding, about_event(moments, options.event)
+    passes = RowPasses(source, coding, positions, moments.targets.classes)
     r_factor = recoded(moments, coding)
-    frequency = resolve_weight_type(options.weight_type, r_factor.counts) == "frequency"
-    linear = least_squares(r_factor, intercept, frequency)
+    weight_type = resolve_weight_type(options.weight_type, r_factor.counts)
+    options = options.for_weights(weight_type)
+    linear = least_squares(r_factor, options.intercept, weight_type == "frequency")
     warn_of_aliasing(linear, coding)
-    refits = Refits(passes, intercept, r_factor.means[-1], r_factor.counts)
+    refits = Refits.of(passes, options, r_factor.means[-1], r_factor.counts)
     found = estimate(refits, linear, np.arange(coding.n_columns), options.firth)
-    fit, maximum = with_errors(found.fit, found.reweighing(passes), options), found.maximum
+    problem, maximum = refits.problem, found.maximum
+    fit = with_errors(found.fit, found.reweighing(passes), options)
+    null = problem.null_deviance / problem.scale
+    if maximum.penalty is not None:
+        fit = with_least_errors(fit, found.directions, problem.scale)
+        null = null_objective(problem, linear)
     likelihood = Likelihood(
-        maximum.deviance,
-        refits.problem.null_deviance,
-        maximum.penalty is not None,
-        tuple(found.diverging.tolist()),
-        maximum.has_converged,
+        deviance=maximum.deviance,
+        null_deviance=problem.null_deviance,
+        chi2=max(null - maximum.objective, 0.0),
+        scale=problem.scale,
+        is_penalised=maximum.penalty is not None,
+        has_converged=maximum.has_converged,
+        directions=found.directions,
+        diverging=_diverging(found, linear, coding),
+        pure_levels=tuple(pure_levels(passes)) if len(found.directions) else (),
     )
-    tests = TermTests(Pending(refits, terms, found.fit, maximum)) if fit.sandwich is None else None
-    model = LogisticModel.of(record(terms, moments, fit, options), likelihood, tests)
+    model = LogisticModel.of(record(terms, moments, fit, options), likelihood, RatioTests())
     _warn_of_likelihood(model, options.firth)
-    return model
+    tests = model.tests_by(refits, maximum)
+    if refits.passes is not None:
+        # No model refers to the caller's rows. Only a few profiles are worth their refits now.
+        if not (tests.has_profiles and len(likelihood.diverging) <= _MOST_PROFILES):
+            return model
+        tests = replace(tests, tested=()).without_rows([0.95])
+    elif not (tests.tested or tests.has_profiles):
+        return model
+    return replace(model, tests=tests)
+
+
+def with_rows(
+    model: LogisticModel, source: Source, options: FitOptions, positions: list[int] | None
+) -> LogisticModel:
+    """Return the model with all its likelihood-ratio tests, given the rows that were fitted."""
+    source.require_rereading("A likelihood-ratio test")
+    passes = RowPasses(source, model.coding, positions, model.classes)
+    fit, moments, likelihood = model.fit, model.column_moments, model.likelihood
+    options = replace(options, cov_type=model.cov_type, weight_type=model.weight_type or "auto")
+    coef = np.append(fit.intercept, fit.coef)
+    deviance = passes.reduce(partial(_deviance, coef), math.fsum)
+    if not np.isclose(deviance, likelihood.deviance, rtol=1e-7, atol=1e-7 * likelihood.scale):
+        raise ValueError(
+            "These are not the rows and weights that were fitted, so they cannot test the model. "
+            "Pass the same X, y and sample_weight as to fit."
+        )
+    refits = Refits.of(passes, options, moments.means[-1], moments.counts)
+    maximum = Maximum(coef, np.zeros_like(coef), deviance, deviance / refits.problem.scale, None)
+    if likelihood.is_penalised:
+        (maximum,) = refits.run(
+            [(np.arange(len(fit.coef)), maximise_penalised(refits.problem, coef))]
+        )
+    return replace(model, tests=model.tests_by(refits, maximum))
+
+
+def _deviance(coef: Array, rows: Rows, sample: Sample) -> float:
+    return gradient(coef, rows).deviance if rows.design.n_rows else 0.0
+
+
+def _diverging(found: Estimate, linear: LinearFit, coding: Coding) -> tuple[int, ...]:
+    """Return the reported coefficients that diverge: first the one that moves the logits most."""
+    if not len(found.directions):
+        return ()
+    sizes = np.append(0.0, np.abs(found.fit.coef) * np.sqrt(linear.solution.vectors.squares))
+    places = np.flatnonzero(products(found.directions, reporting(coding)).any(axis=0))
+    return tuple((places[np.argsort(-sizes[places], kind="stable")] - 1).tolist())
 
 
 def estimate(refits: Refits, linear: LinearFit, columns: Array, firth: bool | str) -> Estimate:
     """Fit these columns, given the least squares fit of the target's indicator on them."""
-    problem, diverging = refits.problem, NO_COLUMNS
+    problem, directions = refits.problem, np.empty((0, len(columns) + 1))
     job = maximise(problem, _first_guess(linear, problem), needs_hessian=True)
     (maximum,) = refits.run([(columns, job)])
     fit = _working_fit(maximum, linear)
     if maximum.has_stalled or _rests_on_light_rows(fit, linear):
-        check = undetermined(problem, maximum.coef, linear.solution.kept)
-        (diverging,) = refits.run([(columns, check)])
-        # The column that moves the logits most is the likeliest cause, so it comes first.
-        sizes = np.append(np.abs(fit.coef) * np.sqrt(linear.solution.vectors.squares), 0.0)
-        diverging = diverging[np.argsort(-sizes[diverging], kind="stable")]
-        if maximum.has_stalled and not len(diverging):
+        check = diverging_directions(problem, maximum.coef, linear.solution.kept)
+        (directions,) = refits.run([(columns, check)])
+        if maximum.has_stalled and not len(directions):
             moved = linear.moments.measured_from(np.zeros(len(columns) + 1))[:, :-1] @ maximum.step
             is_near = moved @ moved < _RUNAWAY_STEP * problem.mean_weight
             maximum = maximum._replace(has_converged=bool(is_near))
-    if not firth or (firth == "auto" and not len(diverging)):
-        return Estimate(fit, maximum, diverging)
+    if not firth or (firth == "auto" and not len(directions)):
+        return Estimate(fit, maximum, directions)
     null = np.append(problem.null_level, np.zeros(len(columns)))
-    start = maximum.coef if maximum.has_converged and not len(diverging) else null
+    start = maximum.coef if maximum.has_converged and not len(directions) else null
     (maximum,) = refits.run([(columns, maximise_penalised(problem, start))])
-    return Estimate(_working_fit(maximum, linear), maximum, diverging)
+    return Estimate(_working_fit(maximum, linear), maximum, directions)
 
 
 def _first_guess(linear: LinearFit, problem: Problem) -> Start:
@@ -157,14 +211,12 @@ def _rests_on_light_rows(fit: LinearFit, linear: LinearFit) -> bool:
 
 
 def _warn_of_likelihood(model: LogisticModel, firth: bool | str) -> None:
-    likelihood, is_robust = model.likelihood, model.fit.sandwich is not None
-    # Whoever asks for the penalty expects separation, but not what it does to robust errors.
-    if likelihood.diverging and (firth == "auto" or not firth or is_robust):
+    likelihood = model.likelihood
+    # Whoever asks for the penalty expects separation.
+    if likelihood.diverging and (firth == "auto" or not firth):
         remedy = "The fit uses Firth's penalty instead."
         if not likelihood.is_penalised:
-            remedy = 'They are NaN. Pass firth="auto" for finite, penalised estimates.'
-        elif is_robust:
-            remedy += " Their robust errors are too small, since those rows show no scatter."
+            remedy = 'What diverges is NaN. Pass firth="auto" for finite, penalised estimates.'
         warn(
             f"The classes are separated: {quoted(model.separating)} can predict some rows without "
             f"error, as a level with no events does, so no finite estimates exist. {remedy}"

@@ -6,27 +6,43 @@ from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 
+from ..._data.design.coding import Coding
+from ..._data.design.recoding import recoding
+from ..._data.design.terms import Terms
 from ..._data.table.levels import Factor
 from ..._linalg.arrays import Array
 from ..._linalg.r_factor import RFactor
 from ..._stats.distributions import chi2_tail
 from ..._stats.estimates import Estimates
-from ..._stats.least_squares.fit import FTest, TermTest, least_squares
+from ..._stats.fit_estimates import FitEstimates
+from ..._stats.least_squares.fit import FTest, LinearFit, TermTest, least_squares
+from ..._stats.logistic.newton import Maximum
+from ..._stats.logistic.separation import products
 from ..moments import recoded
 from ..regression.link import LOGIT, Link
 from ..regression.model import LinearModel, model_of_fit
 from ..regression.predictor import Line, Predictor
-from .term_tests import TermTests
+from .estimates import DivergingEstimates, PenalisedEstimates, Profiles
+from .ratio_tests import Fitted, RatioTests
+from .refits import Refits
 
 
 class Likelihood(NamedTuple):
-    """``diverging`` has the columns with no finite unpenalised estimate; -1 is the intercept."""
+    """``chi2`` tests all the slopes. ``scale`` is the weight of one observation.
+
+    The unpenalised likelihood has no maximum along the ``directions``, which are in the coding's
+    columns. They move the reported coefficients that are ``diverging``; -1 is the intercept.
+    """
 
     deviance: float
     null_deviance: float
+    chi2: float
+    scale: float
     is_penalised: bool
-    diverging: tuple[int, ...]
     has_converged: bool
+    directions: Array
+    diverging: tuple[int, ...]
+    pure_levels: tuple[str, ...]
 
     @property
     def lost(self) -> tuple[int, ...]:
@@ -38,11 +54,11 @@ class Likelihood(NamedTuple):
 class LogisticModel(LinearModel):
     """A linear model of the logit. ``fit`` is the last reweighted fit, unlike the ``moments``.
 
-    Under a robust ``cov_type`` there are no ``term_tests``, since Wald's take their place.
+    Wald's tests take the place of those that ``tests`` lacks.
     """
 
     likelihood: Likelihood
-    term_tests: TermTests | None
+    tests: RatioTests
 
     kind: ClassVar[str] = "logistic"
     coef_figures: ClassVar[list[str]] = [
@@ -54,35 +70,66 @@ class LogisticModel(LinearModel):
     ]  # fmt: skip
 
     @classmethod
-    def of(
-        cls, linear: LinearModel, likelihood: Likelihood, tests: TermTests | None
-    ) -> "LogisticModel":
+    def of(cls, linear: LinearModel, likelihood: Likelihood, tests: RatioTests) -> "LogisticModel":
         shared = {field.name: getattr(linear, field.name) for field in fields(linear)}
-        return cls(**shared, likelihood=likelihood, term_tests=tests)
+        return cls(**shared, likelihood=likelihood, tests=tests)
+
+    def tests_by(self, refits: Refits, maximum: Maximum) -> RatioTests:
+        """Return the tests that are still to be made on these rows."""
+        columns = self.terms.columns
+        tested = tuple(term for term in range(len(columns)) if self.has_ratio_test(columns[term]))
+        profiled = np.empty((0, len(maximum.coef)))
+        if self.likelihood.is_penalised and self.likelihood.diverging:
+            profiled = self._diverging_rows(reporting(self.coding))
+        return RatioTests(Fitted(refits, self.terms, self.fit, maximum, profiled), tested)
+
+    def has_ratio_test(self, columns: Array) -> bool:
+        """Under robust errors, only columns that all separate have a likelihood-ratio test."""
+        if self.fit.sandwich is None:
+            return True
+        diverging = self.likelihood.diverging
+        return self.likelihood.is_penalised and bool(np.isin(columns, diverging).all())
 
     @property
     def separating(self) -> list[str]:
-        """The names of the columns that have no finite unpenalised estimate."""
-        names, diverging = self.coding.column_names(), self.likelihood.diverging
-        return [names[j] for j in diverging if j >= 0] or [self.schema.intercept_name] * len(
-            diverging
-        )
+        """The names of the numbers and the levels that predict some rows without error."""
+        coding, levels = self.coding, list(self.likelihood.pure_levels)
+        columns = [j for j in self.likelihood.diverging if j >= 0]
+        if levels:
+            # What diverges of a category depends on its reference level.
+            is_level = [all(map(coding.factor_of, product)) for product in coding.products]
+            is_level = np.repeat(is_level, coding.widths).tolist()
+            columns = [j for j in columns if not is_level[j]]
+        names = coding.column_names()
+        return [names[j] for j in columns] + levels or [self.schema.intercept_name]
 
     @cached_property
     def estimates(self) -> Estimates:
-        return self._without_diverging(super().estimates)
+        likelihood, names = self.likelihood, super().estimates.names
+        if not likelihood.diverging:
+            return FitEstimates(names, self.reported)
+        directions = products(likelihood.directions, reporting(self.coding))
+        rows = self._diverging_rows(np.eye(directions.shape[1]))
+        return self._separated(names, self.reported, directions, rows)
 
     @cached_property
     def centred_estimates(self) -> Estimates:
-        return self._without_diverging(super().centred_estimates)
+        if not self.likelihood.diverging:
+            return super().centred_estimates
+        rows = self._diverging_rows(reporting(self.coding))
+        return self._separated(self.estimates.names, self.fit, self.likelihood.directions, rows)
 
-    def _without_diverging(self, found: Estimates) -> Estimates:
-        if not self.likelihood.lost:
-            return found
-        lost = np.array(self.likelihood.lost) + self.has_intercept
-        coef, covariance = found.coef.copy(), found.covariance
-        coef[lost] = covariance[lost] = covariance[:, lost] = np.nan
-        return Estimates(found.names, coef, covariance, found.df)
+    def _diverging_rows(self, by_coefficient: Array) -> Array:
+        return by_coefficient[np.array(self.likelihood.diverging, int) + 1]
+
+    def _separated(
+        self, names: list[str], fit: LinearFit, directions: Array, rows: Array
+    ) -> Estimates:
+        if self.likelihood.lost:
+            return DivergingEstimates(names, fit, directions)
+        if self.tests.has_profiles:
+            return PenalisedEstimates(names, fit, Profiles(rows, self.tests))
+        return FitEstimates(names, fit)
 
     def coef_columns(self, confidence: float) -> dict[str, Array]:
         # A model with no coefficient has no df to say that its tests are z tests.
@@ -98,17 +145,16 @@ class LogisticModel(LinearModel):
 
     def term_columns(self, tests: list[TermTest]) -> dict[str, Any]:
         df = np.array([each.test.df_num for each in tests], dtype=int)
-        if self.term_tests is None or not df.any():
-            lost = self.likelihood.lost
-            is_lost = [np.isin(self.terms.columns[term], lost).any() for term in range(len(tests))]
-            chi2 = np.where(is_lost, np.nan, [each.test.f for each in tests]) * df
-        elif (found := self.term_tests.chi2) is None:
-            raise ValueError(
-                "The likelihood-ratio tests of a large table are made when first asked for, and "
-                "its values have been changed in place since the fit. Fit again, or on a copy."
-            )
-        else:
-            chi2 = np.where(df > 0, found, np.nan)
+        lost = self.likelihood.lost
+        is_lost = [np.isin(self.terms.columns[term], lost).any() for term in range(len(tests))]
+        chi2 = np.where(is_lost, np.nan, [each.test.f for each in tests]) * df
+        if self.tests.tested:
+            chi2[list(self.tests.tested)] = self.tests.term_chi2()
+        if self.tests.has_profiles and not (self.tests.tested or self.terms.parents):
+            # A term of one column has the test of its coefficient.
+            z, columns = self.estimates.table(0.95)["z"][self.has_intercept :], self.terms.columns
+            chi2 = np.where(columns.widths == 1, columns.sum(z**2), chi2)
+        chi2[df == 0] = np.nan
         return {"df": df, "chi2": chi2, "p": chi2_tail(chi2, df)}
 
     @cached_property
@@ -121,44 +167,75 @@ class LogisticModel(LinearModel):
             "deviance": deviance,
             "df_resid": self.fit.df_resid,
             "null_deviance": null_deviance,
-            "pseudo_r2": 1 - deviance / null_deviance,
+            # The penalty can leave the deviance above the null model's.
+            "pseudo_r2": max(1 - deviance / null_deviance, 0.0),
             **null_model.criteria(float(deviance), rank),
         }
         if not rank:
             return found
-        chi2, p = self._test(self.fit.test(), null_deviance, self.fit.sandwich is not None)
+        is_ratio = self.has_ratio_test(self.fit.solution.kept)
+        chi2, p = self._test(self.fit.test(), self.likelihood.chi2 if is_ratio else None)
         return found | {"chi2": chi2, "df_model": rank, "chi2_pvalue": p}
 
     def change_from(self, smaller: LinearModel | None, wald: FTest) -> dict[str, float]:
-        assert smaller is None or isinstance(smaller, LogisticModel)
-        before = smaller.likelihood.deviance if smaller else self.likelihood.null_deviance
+        if smaller is None:
+            chi2, p = (self.measures.get(key, np.nan) for key in ("chi2", "chi2_pvalue"))
+            return {"chi2_change": chi2, "p_change": p}
+        assert isinstance(smaller, LogisticModel)
+        gain = max(smaller.likelihood.deviance - self.likelihood.deviance, 0.0)
         # Each model has a penalty of its own, so penalised likelihoods do not compare.
-        is_penalised = any(model.likelihood.is_penalised for model in (self, smaller) if model)
-        chi2, p = self._test(wald, before, is_penalised or self.fit.sandwich is not None)
+        is_penalised = self.likelihood.is_penalised or smaller.likelihood.is_penalised
+        chi2, p = self._test(wald, None if is_penalised or self.fit.sandwich else gain)
         return {"chi2_change": chi2, "p_change": p}
 
-    def _test(self, wald: FTest, deviance_without: float, is_wald: bool) -> tuple[float, float]:
-        if not wald.df_num or (is_wald and self.likelihood.lost):
+    def joint_test(self, places: frozenset[int], wald: FTest) -> FTest:
+        terms, tests, chi2 = Terms.of(self.coding), self.tests, None
+        alone = [t for t in tests.tested if set(self.terms.places([t])) == places]
+        if tests.fitted and self.has_ratio_test(terms.columns.columns_of(places)):
+            (chi2,) = RatioTests(tests.fitted._replace(terms=terms)).chi2([places])
+        elif alone:
+            chi2 = tests.term_chi2()[tests.tested.index(alone[0])]
+        chi2, p = self._test(wald, chi2)
+        return replace(wald, f=float(chi2 / max(wald.df_num, 1)), p=p, ss=np.nan)
+
+    def _test(self, wald: FTest, ratio: float | None) -> tuple[float, float]:
+        """Return the chi-squared and its p: that of the likelihood ratio, if one is given."""
+        if not wald.df_num or (ratio is None and self.likelihood.lost):
             return np.nan, np.nan
-        gain = max(deviance_without - self.likelihood.deviance, 0.0)
-        chi2 = wald.f * wald.df_num if is_wald else gain
+        chi2 = wald.f * wald.df_num if ratio is None else ratio
         return chi2, float(chi2_tail(chi2, wald.df_num))
 
     @property
     def remarks(self) -> list[tuple[Any, ...]]:
-        likelihood = self.likelihood
+        likelihood, null_model, n_events = (
+            self.likelihood,
+            self.fit.null_model,
+            self.classes.counts[1],
+        )
+        if null_model.frequency:
+            n_events = round(self.column_moments.means[-1] * null_model.n)
+        names = self.estimates.names
+        diverging = [names[j + self.has_intercept] for j in sorted(likelihood.diverging)]
+        has_profiles = self.tests.has_profiles
         applies = (
-            (("event", self.outcome, self.classes.counts[1]), True),
-            (("separated", self.separating), bool(likelihood.diverging)),
+            (("event_count" if null_model.frequency else "event", self.outcome, n_events), True),
+            (("separated", self.separating), bool(diverging)),
             (("firth",), likelihood.is_penalised),
+            (("profiled", diverging), has_profiles),
+            (
+                ("not_profiled", diverging),
+                likelihood.is_penalised and diverging and not has_profiles,
+            ),
             (("not_converged",), not likelihood.has_converged),
         )
         return [remark for remark, is_so in applies if is_so]
 
     @property
     def term_notes(self) -> list[str]:
-        if self.term_tests is None:
-            return ["wald_tests"]
+        if self.fit.sandwich is not None:
+            return ["wald_tests", *["separating_terms"] * bool(self.tests.tested)]
+        if not self.tests.tested:
+            return ["wald_without_rows"]
         return ["penalised_tests" if self.likelihood.is_penalised else "ratio_tests"]
 
     @property
@@ -203,3 +280,11 @@ class LogisticModel(LinearModel):
             target_mean=float(means[-1]),
             classes=self.moments.targets.class_labels(),
         )
+
+
+def reporting(coding: Coding) -> Array:
+    """Return the matrix that turns the coding's coefficients into the reported ones."""
+    matrix = np.eye(coding.n_columns + 1)
+    if coding.shifts:
+        matrix[:, 1:] = recoding(coding.uncentred(), coding, range(coding.n_products)).toarray()
+    return matrix

@@ -1,13 +1,13 @@
 """Maximisations of the likelihood, run against a source's rows."""
 
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import add
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
 
 from ..._data.reading.sample import Sample
 from ..._linalg.arrays import Array
@@ -15,9 +15,12 @@ from ..._linalg.design_matrix import Rows
 from ..._linalg.r_factor import Counts
 from ..._stats.logistic.likelihood import null_deviance
 from ..._stats.logistic.newton import Problem
+from ..parameters.fit_options import FitOptions
 from ..regression.passes import RowPasses
+from ..regression.weights import resolve_weight_type
 
-# Up to this many cells, a private copy as one matrix repays itself within a few passes.
+# Up to this many cells, a private copy as one matrix repays itself within a few passes. A model
+# keeps it for its likelihood-ratio tests.
 _FEW_CELLS = 2**20
 
 T = TypeVar("T")
@@ -25,25 +28,40 @@ Request = tuple[Array, Callable[[Rows], Any]]
 Job: TypeAlias = Generator[Callable[[Rows], Any], Any, T]
 
 
+@dataclass(frozen=True)
 class Refits:
-    """Fits models of some of the design's columns, to a target with this share of events."""
+    """Fits models of some of the design's columns.
 
-    def __init__(self, passes: RowPasses, intercept: bool, share: float, counts: Counts) -> None:
-        self.passes, self.rows = passes, passes.in_memory
-        if self.rows is not None and _is_small(self.rows):
-            self.rows = _copied(self.rows)
-        self.problem = Problem(
+    Few ``rows`` are a private copy, and need no ``passes``. Those of a large lazy table are None.
+    """
+
+    problem: Problem
+    rows: Rows | None
+    passes: RowPasses | None
+
+    @classmethod
+    def of(cls, passes: RowPasses, options: FitOptions, share: float, counts: Counts) -> "Refits":
+        """Take a target with this share of events."""
+        intercept, mean_weight = options.intercept, counts.weight_sum / counts.n_rows
+        is_sampled = resolve_weight_type(options.weight_type, counts) == "precision"
+        is_sampled &= options.cov_type != "nonrobust"
+        copy = _private_copy(passes, counts.n_rows)
+        rows = copy or passes.in_memory
+        problem = Problem(
             intercept,
             float(special.logit(share)) * intercept,
             null_deviance(share, counts.weight_sum, intercept),
-            counts.weight_sum / counts.n_rows,
-            is_lazy=self.rows is None,
+            mean_weight,
+            is_lazy=rows is None,
+            scale=mean_weight if is_sampled else 1.0,
         )
+        return cls(problem, rows, None if copy else passes)
 
     def run(self, jobs: Sequence[tuple[Array, Job[T]]]) -> list[T]:
         """Run each job on its own columns. Those of a lazy table share their passes."""
         if self.rows is not None:
             return [_run_alone(job, self.rows.select(columns)) for columns, job in jobs]
+        assert self.passes is not None
         results: dict[int, T] = {}
         answers: dict[int, Any] = dict.fromkeys(range(len(jobs)))
         while True:
@@ -70,15 +88,38 @@ def _run_alone(job: Job[T], rows: Rows) -> T:
         return end.value
 
 
+def _private_copy(passes: RowPasses, n_rows: int) -> Rows | None:
+    """Return all the rows in arrays of their own, unless they are many."""
+    if (rows := passes.in_memory) is not None:
+        return _copied(rows) if _is_small(rows) else None
+    coding = passes.coding
+    n_dense = coding.n_columns - sum(coding.widths[place] for place in coding.factors)
+    if n_rows * max(n_dense, len(coding.factors)) > _FEW_CELLS:
+        return None
+    parts = passes.reduce(_copy_of_chunk, partial(reduce, add))
+    designs, targets, weights = zip(*((r.design, r.target, r.weights) for r in parts), strict=True)
+    design = replace(designs[0], n_rows=n_rows, dense=np.vstack([each.dense for each in designs]))
+    if design.sparse is not None:
+        design = replace(design, sparse=sparse.vstack([each.sparse for each in designs], "csr"))
+    return Rows(design, np.hstack(targets), None if weights[0] is None else np.hstack(weights))
+
+
+def _copy_of_chunk(rows: Rows, sample: Sample) -> list[Rows]:
+    return [_copied(rows)] if rows.design.n_rows else []
+
+
 def _is_small(rows: Rows) -> bool:
-    return rows.design.n_rows * rows.design.n_dense <= _FEW_CELLS
+    design = rows.design
+    n_entries = 0 if design.sparse is None else design.sparse.nnz
+    return max(design.n_rows * design.n_dense, n_entries) <= _FEW_CELLS
 
 
 def _copied(rows: Rows) -> Rows:
     design = rows.design
     design.copy_dense(slice(None), dense := np.empty((design.n_rows, design.n_dense), order="F"))
+    levels = None if design.sparse is None else design.sparse.copy()
     weights = None if rows.weights is None else rows.weights.copy()
-    return Rows(replace(design, dense=dense), rows.target, weights)
+    return Rows(replace(design, dense=dense, sparse=levels), rows.target.copy(), weights)
 
 
 def _answer(requests: list[Request], rows: Rows, sample: Sample) -> list[Any]:

@@ -137,6 +137,10 @@ class LinearModel:
         r2 = wald.ss / (null_model.total + null_model.absorbed.ss or np.nan)
         return {"r2_change": r2, "f_change": wald.f, "p_change": wald.p}
 
+    def joint_test(self, places: frozenset[int], wald: FTest) -> FTest:
+        """Test that these products are all zero, given Wald's test of them."""
+        return wald
+
     @property
     def has_intercept(self) -> bool:
         """Whether tables show one. Absorbed effects take its place."""

@@ -14,6 +14,7 @@ from ..._data.design.new_rows import NewRows
 from ..._data.reading.absorbed import Labelled, read_absorbed
 from ..._data.reading.features import read_table
 from ..._data.reading.named_columns import values_of, without
+from ..._data.reading.target import sklearn_order
 from ..._data.sources import Source
 from ..._data.sources.answers import Answer
 from ..._data.table.schema import Schema
@@ -63,6 +64,11 @@ class Predictor:
         if self.table is None or self.table.labels is None:
             return self.schema
         return self.table.reading(self.positions or [])
+
+    @property
+    def sign(self) -> int:
+        """-1 if the event is the first of scikit-learn's ``classes_``, and otherwise 1."""
+        return -1 if self.classes is not None and sklearn_order(self.classes)[0] else 1
 
     @property
     def absorbed(self) -> tuple[str, ...]:
@@ -164,4 +170,4 @@ def _predict_chunk(predictor: Predictor, options: FitOptions, X: Any) -> Array:
         options,
         read_absorbed(X, predictor.absorbed),
     )
-    return predictor.in_units(prediction)
+    return predictor.in_units(prediction if predictor.sign > 0 else -prediction)

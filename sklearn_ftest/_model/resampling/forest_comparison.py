@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ from ..._data.messages import warn
 from ..._data.reading.sample import Sample
 from ..._data.sources import MemorySource, Source
 from ..._data.table.impute import impute
+from ..._data.table.levels import Factor
 from ..._linalg.arrays import Array
 from ..._linalg.threads import serial_blas
 from ..._stats.discriminant import classify
@@ -184,13 +185,16 @@ def _predict(selection: Selection, training: Sample, held_out: Sample) -> Array:
 
 def _predict_by(model: LinearModel, held_out: Sample) -> Array:
     values = model.predictor.evaluate(held_out.table)
-    return values if held_out.targets.classes is None else (values > 0).astype(float)
+    if (classes := held_out.targets.classes) is None:
+        return values
+    places = classes.places(cast(Factor, model.moments.targets.classes))
+    return np.array(places, float)[(values > 0).astype(int)]
 
 
 def _predict_by_all(options: FitOptions, training: Sample, held_out: Sample) -> Array | None:
     """Predict by the model of every input, or of every term of the formula."""
     is_logistic = options.target == "binary"
-    options = FitOptions(options.fit_intercept, formula=options.formula)
+    options = FitOptions(options.fit_intercept, formula=options.formula, target=options.target)
     coding = specified_coding(training, options.design_spec)
     if coding.n_columns > MAX_DESIGN_COLUMNS:
         return None

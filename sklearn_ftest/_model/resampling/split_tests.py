@@ -67,16 +67,17 @@ def logistic_p(terms: Terms, moments: Moments, half: Sample, options: FitOptions
     source, coding, intercept = MemorySource.of(half), terms.coding, options.intercept
     frequency = half.weights is not None and options.weight_type == "frequency"
     are_counts = frequency or half.weights is None
-    if half.groups is None and are_counts and options.cov_type == "nonrobust":
+    if half.groups is None and are_counts and options.cov_type in ("auto", "nonrobust"):
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             return term_table(logistic_model(terms, moments, source, options))["p"].to_numpy()
     passes, r_factor = RowPasses(source, coding), recoded(moments, coding)
-    refits = Refits(passes, intercept, r_factor.means[-1], r_factor.counts)
+    robust = replace(options, cov_type="HC3")
+    refits = Refits.of(passes, robust, r_factor.means[-1], r_factor.counts)
     linear = least_squares(r_factor, intercept, frequency)
     found = estimate(refits, linear, np.arange(coding.n_columns), options.firth)
     if half.groups is None:
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            fit = with_errors(found.fit, found.reweighing(passes), replace(options, cov_type="HC3"))
+            fit = with_errors(found.fit, found.reweighing(passes), robust)
     else:
         rows = working_rows(found.maximum.coef, found.maximum.penalty, frequency, half.rows(coding))
         fit = with_jackknife(found.fit, rows, cluster_numbers(half))

@@ -19,7 +19,8 @@ from ..._search.criteria.likelihood import LikelihoodRatio, LogisticWald, ScoreT
 from ..._search.models.logistic_fits import LogisticFits, Members
 from ..._stats.least_squares.fit import least_squares
 from ..._stats.logistic.likelihood import working_rows
-from ..logistic.fit import classes_of, estimate
+from ..logistic.fit import estimate
+from ..logistic.outcomes import classes_of
 from ..logistic.refits import Refits
 from ..moments import Moments, recoded
 from ..parameters.fit_options import FitOptions
@@ -43,8 +44,13 @@ def logistic_test(
         sample, r_factor = data.sample, None
         targets, counts = sample.targets, Counts.of(sample.table.n_rows, sample.weights)
         share = np.average(sample.target, weights=sample.weights)
-    passes = RowPasses(source, problem.terms.coding, classes=classes_of(targets))
-    rows = _Passes(problem, Refits(passes, options.intercept, share, counts), r_factor, options)
+    classes, options = classes_of(targets, options.event), options.for_weights(problem.weight_type)
+    share = share if classes == targets.classes else 1 - share
+    passes = RowPasses(source, problem.terms.coding, classes=classes)
+    if r_factor is not None and classes != targets.classes:
+        r_factor = r_factor.with_targets(np.array([[1.0], [-1.0]]))
+    rows = _Passes(problem, passes, Refits.of(passes, options, share, counts), r_factor, options)
+    space.null_model = replace(space.null_model, scale=rows.refits.problem.scale)
     fits = LogisticFits(space, rows.refits.problem, rows.refits.run, rows.reweighted)
     if criterion != "f":
         return LikelihoodRatio(fits)
@@ -58,6 +64,7 @@ class _Passes:
     """``r_factor`` is that of all the candidates, if it was formed."""
 
     problem: Problem
+    passes: RowPasses
     refits: Refits
     r_factor: RFactor | None
     options: FitOptions
@@ -78,7 +85,7 @@ class _Passes:
         intercept, reweigh = self.options.intercept, partial(working_rows, coef, None, False)
         if self._held is not None:
             return RowVectors(reweigh(self._held), intercept)
-        (r_factor,) = self.refits.passes.reduce(partial(_r_factors, reweigh), merge_chunks)
+        (r_factor,) = self.passes.reduce(partial(_r_factors, reweigh), merge_chunks)
         return RFactorVectors(r_factor, intercept)
 
     def wald(self, fits: LogisticFits, members: Members) -> dict[int, float]:
@@ -95,10 +102,7 @@ class _Passes:
             r_factor = accumulate(cast(Rows, self.refits.rows).select(columns))
         linear = least_squares(r_factor, null_model.intercept, null_model.frequency)
         found = estimate(self.refits, linear, columns, self.options.firth)
-        fit, _ = with_sandwich(
-            found.fit, found.reweighing(self.refits.passes), self.options, columns
-        )
-        scale = 1 if null_model.frequency else self.refits.problem.mean_weight
+        fit, _ = with_sandwich(found.fit, found.reweighing(self.passes), self.options, columns)
         statistics = {}
         for term in members:
             test = fit.test(own := np.searchsorted(columns, terms[term]))
@@ -107,7 +111,7 @@ class _Passes:
                 most = np.nan
                 if found.maximum.penalty is not None:
                     without, full = fits.deviances(members, [members - {term}, members])
-                    most = max(without - full, 0.0) / scale
+                    most = max(without - full, 0.0) / self.refits.problem.scale
             statistics[term] = np.minimum(test.f * test.df_num, most)
         return statistics
 

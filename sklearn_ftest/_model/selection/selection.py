@@ -15,7 +15,8 @@ from ..._data.table.schema import Schema
 from ..._search.rule import AutoThreshold, Rule
 from ..._search.stepwise.path import Path, search
 from ..absorbing.absorption import absorb
-from ..logistic.fit import check_source, classes_of, logistic_model
+from ..logistic.fit import check_source, logistic_model
+from ..logistic.outcomes import classes_of
 from ..moments import Moments, recoded, specified_coding
 from ..parameters.fit_options import FitOptions
 from ..parameters.search_options import SearchOptions
@@ -159,7 +160,7 @@ def select(
 def check_targets(targets: Targets, options: FitOptions, *, is_partial: bool = False) -> None:
     """Refuse targets that cannot be searched for, and options that have no meaning for them."""
     if options.target == "binary":
-        classes_of(targets)
+        classes_of(targets, options.event)
         return
     check_whole(targets, options.target, is_partial=is_partial)
     if not targets.is_single and options.cov_type != "nonrobust":

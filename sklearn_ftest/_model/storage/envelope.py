@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from typing import Any, NoReturn, TypeVar
 
 from ..._data.messages import quoted
-from .migration import from_format_1
+from .migration import upgraded
 
 T = TypeVar("T")
 
-FORMAT = 2
+FORMAT = 3
 _LIBRARY = "sklearn_ftest"
 _ADVICE = "Use the text exactly as to_json gave it."
 
@@ -36,7 +36,7 @@ def loads(text: str | bytes, readers: Mapping[str, Callable[[dict[str, Any]], T]
         if envelope["checksum"] != _checksum(kind, body):
             raise ValueError("its checksum does not match, so it was changed after it was written")
         if kind in readers:
-            return readers[kind](body if envelope["format"] == FORMAT else from_format_1(body))
+            return readers[kind](upgraded(body, envelope["format"]))
     except KeyError as error:
         raise _damaged(f"it lacks {error}") from error
     except (ValueError, TypeError, IndexError, AttributeError, ArithmeticError) as error:

@@ -1,7 +1,11 @@
-"""Brings a body of format 1 to format 2, by adding what the new fields would have said."""
+"""Brings a body of an earlier format up to date, by adding what the new fields would have said."""
 
 from collections.abc import Callable
 from typing import Any
+
+import numpy as np
+
+from .values import read_array, read_value, write_array
 
 
 def _schema(schema: dict[str, Any]) -> dict[str, Any]:
@@ -43,11 +47,41 @@ _BESIDE: dict[str, dict[str, Any]] = {
 }
 
 
-def from_format_1(body: dict[str, Any]) -> dict[str, Any]:
-    upgraded: dict[str, Any] = {"groups_column": None} if "set_output" in body else {}
-    for name, value in body.items():
-        if isinstance(value, dict) and name != "parameters":
-            value = from_format_1(value)
-        upgraded[name] = _UPGRADES[name](value) if value and name in _UPGRADES else value
-        upgraded |= _BESIDE.get(name, {})
-    return upgraded
+def _from_format_1(record: dict[str, Any]) -> dict[str, Any]:
+    new: dict[str, Any] = {"groups_column": None} if "set_output" in record else {}
+    for name, value in record.items():
+        new[name] = _UPGRADES[name](value) if value and name in _UPGRADES else value
+        new |= _BESIDE.get(name, {})
+    return new
+
+
+def _logistic(model: dict[str, Any]) -> dict[str, Any]:
+    old, size = model["logistic"], len(read_array(model["coef"])) + 1
+    likelihood, chi2 = old["likelihood"], old["term_tests"] and old["term_tests"]["chi2"]
+    gain = read_value(likelihood["null_deviance"]) - read_value(likelihood["deviance"])
+    directions = write_array(np.eye(size)[np.array(likelihood["diverging"], int) + 1])
+    added = {"chi2": max(gain, 0.0), "scale": 1.0, "directions": directions, "pure_levels": []}
+    tested = list(range(len(read_array(chi2)))) if chi2 else []
+    tests = {"tested": tested, "of_terms": chi2, "of_coefficients": None, "bounds": []}
+    return {"working": old["working"], "likelihood": likelihood | added, "tests": tests}
+
+
+def _from_format_2(record: dict[str, Any]) -> dict[str, Any]:
+    if record.get("logistic"):
+        return record | {"logistic": _logistic(record)}
+    if "baseline" in record:
+        return record | {"baseline": record["baseline"] | {"scale": 1.0}}
+    return record
+
+
+def upgraded(body: dict[str, Any], version: int) -> dict[str, Any]:
+    for upgrade in [_from_format_1, _from_format_2][version - 1 :]:
+        body = _everywhere(upgrade, body)
+    return body
+
+
+def _everywhere(upgrade: Callable[[Any], dict[str, Any]], record: dict[str, Any]) -> dict[str, Any]:
+    """Upgrade each record, from the inside out. The names of parameters are no fields."""
+    inner = (name for name, value in record.items() if isinstance(value, dict))
+    parts = {name: _everywhere(upgrade, record[name]) for name in inner if name != "parameters"}
+    return upgrade(record | parts)

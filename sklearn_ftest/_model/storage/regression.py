@@ -13,7 +13,7 @@ from ..._stats.least_squares.sandwich import Sandwich
 from ..._stats.logistic.working_fit import WorkingFit
 from ..absorbing.fixed_effects import FixedEffects
 from ..logistic.model import Likelihood, LogisticModel
-from ..logistic.term_tests import TermTests
+from ..logistic.ratio_tests import RatioTests
 from ..moments import Moments, recoded
 from ..regression.limits import Limits
 from ..regression.model import LinearModel, model_of_fit
@@ -45,16 +45,28 @@ _LIKELIHOOD = record(
     Likelihood,
     Field("deviance", NUMBER),
     Field("null_deviance", NUMBER),
+    Field("chi2", NUMBER),
+    Field("scale", NUMBER),
     Field("is_penalised", BOOL),
-    Field("diverging", each(INT)),
     Field("has_converged", BOOL),
+    Field("directions", ARRAY),
+    Field("diverging", each(INT)),
+    Field("pure_levels", each(PLAIN)),
 )
-_TERM_TESTS = record(lambda chi2: TermTests(chi2), Field("chi2", optional(ARRAY)))
+_RATIO_TESTS = record(
+    RatioTests,
+    Field("tested", each(INT)),
+    Field("of_terms", optional(ARRAY)),
+    Field("of_coefficients", optional(ARRAY)),
+    Field("bounds", pairs(NUMBER, ARRAY)),
+)
 _LOGISTIC = record(
     dict,
     Field("working", R_FACTOR, attribute="fit.moments"),
     Field("likelihood", _LIKELIHOOD),
-    Field("term_tests", optional(_TERM_TESTS)),
+    Field(
+        "tests", Codec(lambda tests: _RATIO_TESTS.write(tests.without_rows()), _RATIO_TESTS.read)
+    ),
 )
 _SERIES = record(
     lambda index, values: pd.Series(values, pd.Index(index)),
@@ -101,7 +113,7 @@ def read_model(body: Stored) -> LinearModel:
     )
     if logistic is None:
         return model
-    return LogisticModel.of(model, logistic["likelihood"], logistic["term_tests"])
+    return LogisticModel.of(model, logistic["likelihood"], logistic["tests"])
 
 
 def _read_fit(body: Stored, moments: Moments, working: RFactor | None) -> LinearFit:

@@ -98,6 +98,7 @@ _NULL_MODEL = record(
     Field("dropped_targets", each(INT)),
     Field("log_determinant", NUMBER),
     Field("absorbed", ABSORBED),
+    Field("scale", NUMBER),
 )
 _STEP = record(
     Step,

@@ -8,9 +8,19 @@ LOGISTIC_WORDS = {
     "odds_ratio": ("Odds ratio", "オッズ比"),
     "deviance": ("Deviance", "逸脱度"),
     "event": ("Event: {0}, in {1:,} rows", "イベント: {0}({1:,} ケース)"),
+    "event_count": ("Event: {0}, in {1:,} observations", "イベント: {0}(度数 {1:,})"),
     "separated": (
-        "The classes are separated, so maximum likelihood has no finite estimate for: {0}",
-        "完全分離または準完全分離のため、有限の最尤推定値がない係数: {0}",
+        "The classes are separated, since some rows are predicted without error by: {0}",
+        "完全分離または準完全分離(一部のケースを誤りなく予測する変数・水準: {0})",
+    ),
+    "profiled": (
+        "Penalised likelihood-ratio tests (z is the signed root) and profile intervals for: {0}; "
+        "any others are Wald's",
+        "罰則付き尤度比検定(z は符号付き平方根)とプロファイル区間による係数: {0}(他は Wald 法)",
+    ),
+    "not_profiled": (
+        "Wald's tests are poor for these coefficients, and better ones need the rows: {0}",
+        "Wald 検定が不正確な係数(より良い検定にはデータが必要): {0}",
     ),
     "firth": (
         "Estimates use Firth's penalty; the deviance is the unpenalised one at those estimates",
@@ -32,6 +42,14 @@ LOGISTIC_WORDS = {
     "ratio_tests": ("Likelihood-ratio tests", "尤度比検定"),
     "penalised_tests": ("Penalised likelihood-ratio tests", "罰則付き尤度比検定"),
     "wald_tests": ("Robust Wald tests", "頑健な Wald 検定"),
+    "separating_terms": (
+        "A term whose coefficients all separate has the penalised likelihood-ratio test",
+        "すべての係数が分離している項は、罰則付き尤度比検定による",
+    ),
+    "wald_without_rows": (
+        "Wald tests, since a large model keeps no rows; summary(X, y) gives likelihood ratios",
+        "大きなモデルはデータを保持しないため Wald 検定による(尤度比検定は summary(X, y))",
+    ),
     "score_steps": (
         "Entries are ranked by the score test, and must pass the likelihood-ratio test too",
         "投入の順位はスコア検定で決め、尤度比検定でも基準を満たすことを求める",

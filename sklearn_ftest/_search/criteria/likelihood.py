@@ -79,7 +79,7 @@ class ScoreTest(MoveTest):
         whole, terms = np.zeros(len(ratios)), ratios.nonzero()[0]
         deviances = self.fits.deviances(state.members, self._larger(state, terms))
         whole[terms] = self.fits.deviance(state.members) - deviances
-        return whole
+        return whole / self.fits.scale
 
     def removal_ratios(
         self, state: State, removals: Effects[Solution], targets: Responses, barred: Array
@@ -133,7 +133,7 @@ class ScoreTest(MoveTest):
     def _scores(self, state: State, terms: Array) -> Array:
         entries = self._weighted_state(state).entries
         assert entries is not None
-        return OBSERVED.sums_of_squares(entries.values, self.space.terms)[terms]
+        return OBSERVED.sums_of_squares(entries.values, self.space.terms)[terms] / self.fits.scale
 
     def _weighted_state(self, state: State) -> State:
         if self._scored is None or self._scored[0] != state.members:
@@ -148,7 +148,7 @@ class ScoreTest(MoveTest):
         """Test each term in its own model, which is a neighbour of the state's."""
         smaller = [members - {term} for members, term in zip(models, terms, strict=True)]
         without, full = self.fits.deviances(state.members, smaller + models).reshape(2, -1)
-        return np.maximum(without - full, 0.0)
+        return np.maximum(without - full, 0.0) / self.fits.scale
 
     @classmethod
     def step_figures(cls, null_model: NullModel, steps: list[Step]) -> dict[str, Array]:
@@ -193,4 +193,4 @@ class LogisticWald(LikelihoodRatio):
 
 
 def _fit_figures(null_model: NullModel, deviance: Any, rank: Any) -> dict[str, Any]:
-    return {"deviance": deviance} | null_model.criteria(deviance, rank)
+    return {"deviance": deviance} | null_model.criteria(deviance / null_model.scale, rank)

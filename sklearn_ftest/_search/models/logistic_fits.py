@@ -39,6 +39,7 @@ class LogisticFits:
         reweighted: Callable[[Array], Vectors],
     ) -> None:
         self.space, self._problem, self._run, self._reweighted = space, problem, run, reweighted
+        self.scale = problem.scale
         self._fits: dict[Members, _Fit] = {}
         self._weighted: dict[Members, ModelSpace] = {}
 

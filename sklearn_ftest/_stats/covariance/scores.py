@@ -40,8 +40,11 @@ class Meat(NamedTuple):
     # Effects that are nested in the clusters cost no df.
     nested_df: int = 0
 
-    def scale(self, df_resid: Array | float) -> Array | float:
-        return 1.0 if self.numerator is None else self.numerator / (df_resid + self.nested_df)
+    def scale(self, df_resid: float) -> float:
+        if self.numerator is None:
+            return 1.0
+        # With no df the covariance is zero, which counts as unknown.
+        return self.numerator / df if (df := df_resid + self.nested_df) > 0 else 0.0
 
     def sandwich(self, df_resid: float, floor: float = 0.0) -> Sandwich:
         covariance = self.products * self.scale(df_resid)

@@ -34,6 +34,8 @@ class NullModel:
     dropped_targets: tuple[int, ...] = ()
     log_determinant: float = 0.0
     absorbed: Absorbed = NONE_ABSORBED
+    # The weight of one observation in a likelihood: 1, but the mean of sampling weights.
+    scale: float = 1.0
 
     @classmethod
     def of(cls, vectors: Vectors, counts: Counts, intercept: bool, frequency: bool) -> "NullModel":

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy import special
@@ -25,6 +25,13 @@ T = TypeVar("T")
 _CERTAIN = 36.0
 # The exponential and logarithm of a row cost about as much as reading this many cells.
 _ROW_CELLS = 10
+
+
+class Penalty(NamedTuple):
+    """Firth's penalty has the rows' leverages on these axes. One observation weighs ``scale``."""
+
+    axes: Axes
+    scale: float
 
 
 @dataclass(frozen=True)
@@ -71,23 +78,22 @@ def gradient(coef: Array, rows: Rows) -> Gradient:
     return reduce(add, _map_blocks(of_block, design))
 
 
-def information(coef: Array, penalty: Axes | None, rows: Rows) -> Information:
+def information(coef: Array, penalty: Penalty | None, rows: Rows) -> Information:
     deviance, working, _ = _reweighted(coef, penalty, rows)
     return Information(deviance, accumulate(working))
 
 
-def working_rows(coef: Array, penalty: Axes | None, frequency: bool, rows: Rows) -> Rows:
+def working_rows(coef: Array, penalty: Penalty | None, frequency: bool, rows: Rows) -> Rows:
     """Return the rows whose weighted least squares fit is the next estimate."""
     _, working, logits = _reweighted(coef, penalty, rows)
     copies = rows.weights if frequency else None
     return Rows(rows.design, working.target + logits, working.weights, copies)
 
 
-def _reweighted(coef: Array, penalty: Axes | None, rows: Rows) -> tuple[float, Rows, Array]:
+def _reweighted(coef: Array, penalty: Penalty | None, rows: Rows) -> tuple[float, Rows, Array]:
     """Return the deviance, the rows with working weights and residuals, and their logits.
 
-    Firth's penalty adds half of each row's leverage on the axes of ``penalty`` to its events,
-    and half to its other outcomes.
+    Firth's penalty adds half of each row's leverage to its events, and half to its other outcomes.
     """
     design = rows.design
     logits, target, weights = np.empty((3, design.n_rows))
@@ -98,7 +104,8 @@ def _reweighted(coef: Array, penalty: Axes | None, rows: Rows) -> tuple[float, R
         logits[block] = part.dot(coef[1:]) + coef[0]
         deviance, residuals, variances = _errors(logits[block], y, given)
         if penalty is not None:
-            leverages = variances * row_squares(penalty.coordinates(part.block(slice(None))))
+            squares = row_squares(penalty.axes.coordinates(part.block(slice(None))))
+            leverages = penalty.scale * variances * squares
             residuals += leverages * (0.5 - special.expit(logits[block]))
             variances *= 1 + (leverages if given is None else leverages / given)
         weights[block] = variances

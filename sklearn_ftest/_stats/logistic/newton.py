@@ -14,20 +14,18 @@ from ..._linalg.arrays import Array
 from ..._linalg.design_matrix import Rows
 from ..._linalg.r_factor import RFactor
 from ..._linalg.vectors import RFactorVectors
-from ..least_squares.axes import Axes
-from ..least_squares.fit import least_squares
 from ..least_squares.solution import Solution
-from .likelihood import Gradient, Information, gradient, information
+from .likelihood import Gradient, Penalty, gradient, information
 
-_MOST_PASSES = 1000
+MOST_PASSES = 1000
 # A step's *gain* is the fall in deviance that it promises, for a row of average weight.
 # Below the first, a step changes no printed digit. Below the second, it changes no test.
-_NO_GAIN, _SMALL_GAIN = 1e-14, 1e-9
+NO_GAIN, SMALL_GAIN = 1e-14, 1e-9
 # Gains that shrink more slowly than this call for the true Hessian. If they still do, the logits
 # of some rows are running off to infinity.
 _SLOW = 0.25
 # A step that makes the fit worse is cut to this share.
-_BACKTRACK = 0.25
+BACKTRACK = 0.25
 # Once a step's gain is small, all later ones add up to under 2 times it, even under separation.
 _GAINS_LEFT = 20
 # No step may promise more than this multiple of the deviance that is left.
@@ -60,6 +58,7 @@ class Problem(NamedTuple):
     """What all fits to one sample share. The empty model is where a poor start falls back to.
 
     With ``is_lazy``, reading the rows costs so much that each pass should give a Hessian too.
+    ``scale`` is the weight of one observation: 1, but the mean of sampling weights.
     """
 
     intercept: bool
@@ -67,12 +66,13 @@ class Problem(NamedTuple):
     null_deviance: float
     mean_weight: float
     is_lazy: bool
+    scale: float = 1.0
 
 
 class Maximum(NamedTuple):
     """The last coefficients that were tried, and the ``step`` that would have come next.
 
-    ``objective`` is the deviance less any penalty, whose leverages are on the axes of ``penalty``.
+    ``objective`` is the deviance over the problem's scale, less any ``penalty``.
     A fit ``has_stalled`` if it ended because its small gains had ceased to shrink quickly.
     """
 
@@ -82,7 +82,7 @@ class Maximum(NamedTuple):
     objective: float
     r_factor: RFactor | None
     has_converged: bool = True
-    penalty: Axes | None = None
+    penalty: Penalty | None = None
     has_stalled: bool = False
 
 
@@ -96,83 +96,54 @@ def maximise(
 
     The fit ends unconverged once it is clear that its deviance will not fall to the ``goal``.
     """
-    last = np.zeros_like(start.coef)
+    last, scale = np.zeros_like(start.coef), problem.scale
     last[0] = problem.null_level
     least, step, gain = problem.null_deviance, start.coef - last, np.inf
     curvature, is_exact, was_exact = _Curvature(start), problem.is_lazy, False
-    enough = _NO_GAIN if needs_hessian else _SMALL_GAIN
-    for _ in range(_MOST_PASSES):
+    enough = NO_GAIN if needs_hessian else SMALL_GAIN
+    for _ in range(MOST_PASSES):
         coef = last + step
         found = yield partial(information, coef, None) if is_exact else partial(gradient, coef)
-        if _is_worse(found.deviance, least, gain):
-            step = step * _BACKTRACK
+        if is_worse(found.deviance, least, gain):
+            step = step * BACKTRACK
             continue
         last, least, earlier_gain = coef, found.deviance, gain
         if is_exact:
-            newton, gain = _newton_step(found.r_factor, problem.intercept)
-            curvature, step = _Curvature(newton), newton.coef
+            root, effects = newton_step(found.r_factor, problem.intercept)
+            step, gain = root @ effects, float(effects @ effects)
+            curvature = _Curvature(Start(step, root, found.r_factor.counts.weight_sum))
         else:
             step, gain = curvature.step(coef, found)
         if gain > _MOST_GAIN * least > 0:
             # A nearly flat direction would give coefficients so large that logits lose digits.
             step = step * (_MOST_GAIN * least / gain)
         if is_exact and gain < min(problem.mean_weight, (least - goal) / _GAINS_LEFT):
-            return Maximum(coef, step, least, least, found.r_factor, has_converged=False)
+            return Maximum(coef, step, least, least / scale, found.r_factor, has_converged=False)
         gain /= problem.mean_weight
         is_slow = gain > _SLOW * earlier_gain
-        has_ended = gain < enough or (is_slow and is_exact and was_exact and gain < _SMALL_GAIN)
+        has_ended = gain < enough or (is_slow and is_exact and was_exact and gain < SMALL_GAIN)
         if has_ended and (is_exact or not needs_hessian):
             r_factor = found.r_factor if is_exact else None
-            return Maximum(coef, step, least, least, r_factor, has_stalled=gain >= enough)
+            return Maximum(coef, step, least, least / scale, r_factor, has_stalled=gain >= enough)
         # If the next step should be the last, its pass may as well give the Hessian.
         is_near = has_ended or (needs_hessian and gain**2 < _SLOW * enough * min(earlier_gain, 1))
         was_exact = is_exact
         is_exact = problem.is_lazy or is_near or (is_slow and (was_exact or curvature.is_tried))
     found = yield partial(information, last, None)
-    return Maximum(last, step, least, least, found.r_factor, has_converged=False)
+    return Maximum(last, step, least, least / scale, found.r_factor, has_converged=False)
 
 
-def maximise_penalised(problem: Problem, coef: Array, free: Array | None = None) -> Maximisation:
-    """Maximise Firth's penalised likelihood, over the ``free`` columns if not over all.
-
-    The penalty is always that of all columns, so that nested fits can be compared.
-    """
-    last, least, step, gain = np.zeros_like(coef), np.inf, coef, np.inf
-    for _ in range(_MOST_PASSES):
-        plain: Information = yield partial(information, last + step, None)
-        fit = least_squares(plain.r_factor, problem.intercept, False)
-        log_volume = -2 * np.linalg.slogdet(fit.solution.inverse)[1]
-        log_volume += problem.intercept * np.log(plain.r_factor.counts.weight_sum)
-        if _is_worse(plain.deviance - log_volume, least, gain):
-            step = step * _BACKTRACK
-            continue
-        last, least = last + step, plain.deviance - log_volume
-        found: Information = yield partial(information, last, fit.axes)
-        earlier_gain, step = gain, np.zeros_like(coef)
-        if free is None:
-            newton, gain = _newton_step(found.r_factor, problem.intercept)
-            step = newton.coef
-        else:
-            newton, gain = _newton_step(found.r_factor.select(free), problem.intercept)
-            step[np.append(0, free + 1)] = newton.coef
-        # These steps shrink only geometrically, so more of them are needed.
-        if gain < _NO_GAIN / 1000 or _SMALL_GAIN > gain > earlier_gain:
-            return Maximum(last, step, plain.deviance, least, found.r_factor, True, fit.axes)
-    return Maximum(last, step, plain.deviance, least, found.r_factor, False, fit.axes)
-
-
-def _is_worse(objective: float, least: float, gain: float) -> bool:
+def is_worse(objective: float, least: float, gain: float) -> bool:
     # A small gain may be lost in rounding. Its step can still be wild, if rows are separated.
     slack = 1e-12 * abs(least) if gain > 1e-5 else 1e-5 + 1e-9 * abs(least)
     return not objective <= least + slack
 
 
-def _newton_step(r_factor: RFactor, intercept: bool) -> tuple[Start, float]:
-    """Return the step, as the coefficients of a start, and its gain."""
+def newton_step(r_factor: RFactor, intercept: bool) -> tuple[Array, Array]:
+    """Return a root of the inverse Hessian, and the effects that it turns into the step."""
     solution = Solution.of_all_columns(vectors := RFactorVectors(r_factor, intercept))
-    effects, level = solution.effects[0], vectors.means[-1]
-    newton = Start.of(solution, intercept, np.arange(r_factor.n_columns))
-    return newton, float(effects @ effects + level**2 * vectors.weight_sum)
+    root = Start.of(solution, intercept, np.arange(r_factor.n_columns)).root
+    return root, np.append(vectors.means[-1] * vectors.weight_sum**0.5, solution.effects[0])
 
 
 class _Curvature:

@@ -1,14 +1,16 @@
-"""Finds the coefficients that have no finite estimate.
+"""Finds the directions in which the likelihood rises for ever, where the classes are separated.
 
-Where the classes are separated, a fit comes to predict some rows with certainty. What diverges
-is what the other rows leave undetermined.
+A fit then comes to predict some rows with certainty, and what diverges is among the directions that
+the other rows leave undetermined. A linear program tells if the certain rows bound any of those.
 """
 
 from collections.abc import Callable, Generator
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
-from scipy import special
+from scipy import optimize, sparse, special
 
 from ..._linalg.arrays import EPS, Array
 from ..._linalg.design_matrix import Design, Rows
@@ -16,6 +18,7 @@ from ..._linalg.from_rows.accumulate import accumulate
 from ..._linalg.r_factor import RFactor, merge
 from ..._linalg.threads import blocks
 from ..._linalg.vectors import RFactorVectors
+from ..least_squares.fit import LinearFit
 from ..least_squares.solution import Solution
 from .newton import Problem
 
@@ -23,18 +26,68 @@ from .newton import Problem
 _DOUBT = 1e-8
 # However light a row is, it is in doubt at this multiple of that probability.
 _LIGHTEST = 1e-4
+# A sum that is this share of its summands is zero.
+_CANCELLED = 1e-8
 
 
-def undetermined(
+def diverging_directions(
     problem: Problem, coef: Array, kept: Array
-) -> Generator[Callable[[Rows], list[RFactor]], list[RFactor], Array]:
-    """Return which of the ``kept`` columns diverge, with -1 for the intercept."""
-    columns = np.append(-1, kept) if problem.intercept else kept
-    parts = yield partial(_rows_in_doubt, coef, columns, problem.mean_weight)
-    if not parts:
-        return columns
-    solution = Solution.of_all_columns(RFactorVectors(merge(parts), False))
-    return columns[np.union1d(solution.aliased, solution.kept[solution.replaceable])]
+) -> Generator[Callable[[Rows], Any], Any, Array]:
+    """Return a basis of them, as rows that are led by the intercept and use ``kept`` columns."""
+    places = np.append(0, kept + 1)[int(not problem.intercept) :]
+    parts = yield partial(_rows_in_doubt, coef, places - 1, problem.mean_weight)
+    free, leading = _null_space(merge(parts)) if parts else (np.eye(len(places)), slice(None))
+    directions = np.zeros((len(free), len(coef)))
+    directions[:, places] = free
+    if not (parts and len(free)):
+        return directions
+    margins = np.vstack((yield partial(_margins, directions)))
+    if (margins @ coef[places][leading] > 0).all():
+        return directions  # The fit itself has found a way to raise them all.
+    bounding = _inseparable(np.unique(margins, axis=0))
+    if not len(bounding):
+        return directions
+    return products(_null_space(_r_factor(bounding, np.full(len(free), EPS)))[0], directions.T)
+
+
+def products(rows: Array, directions: Array) -> Array:
+    """Return ``rows @ directions.T``, with exact zeros where the products cancel."""
+    found = rows @ directions.T
+    found[np.abs(found) <= _CANCELLED * (np.abs(rows) @ np.abs(directions.T))] = 0.0
+    return found
+
+
+def with_least_errors(fit: LinearFit, directions: Array, scale: float) -> LinearFit:
+    """Raise robust variances along these directions to the model's own.
+
+    Separated rows show no scatter, so their robust variance is close to zero.
+    """
+    if fit.sandwich is None or not len(directions):
+        return fit
+    slopes, axes = directions[:, 1:], fit.axes
+    levels = (directions[:, 0] + slopes @ fit.means[:-1]) * fit.moments.counts.weight_sum**0.5
+    moves = np.linalg.solve(axes.inverse, slopes[:, fit.solution.kept].T)
+    basis = np.linalg.qr(np.vstack([levels, moves]))[0]
+    variances, rotation = np.linalg.eigh(basis.T @ fit.sandwich.covariance @ basis)
+    raised = basis @ rotation * np.sqrt(np.maximum(scale - variances, 0.0))
+    covariance = fit.sandwich.covariance + raised @ raised.T
+    return fit.with_sandwich(replace(fit.sandwich, covariance=covariance))
+
+
+def _null_space(r_factor: RFactor) -> tuple[Array, Array]:
+    """Return a row for each aliased column, and those columns, where the rows are the identity."""
+    solution = Solution.of_all_columns(RFactorVectors(r_factor, False))
+    kept, aliased = solution.kept, solution.aliased
+    null = np.eye(r_factor.n_columns)[aliased]
+    if len(kept) and len(aliased):
+        slopes = solution.coordinates_of(solution.vectors.of(aliased)) @ solution.inverse.T
+        null[:, kept] = -slopes * solution.relations
+    return null, aliased
+
+
+def _r_factor(values: Array, eps: Array) -> RFactor:
+    design = Design(len(values), values, None, np.arange(len(eps)), eps)
+    return accumulate(Rows(design, np.zeros(len(values)), None))
 
 
 def _rows_in_doubt(coef: Array, columns: Array, mean_weight: float, rows: Rows) -> list[RFactor]:
@@ -48,6 +101,32 @@ def _rows_in_doubt(coef: Array, columns: Array, mean_weight: float, rows: Rows) 
             doubt *= np.maximum(rows.weights[block] / mean_weight, _LIGHTEST)
         if size := int(np.count_nonzero(in_doubt := doubt > _DOUBT)):
             values = np.column_stack([values[in_doubt], np.ones(size)])[:, columns]
-            part = Design(size, values, None, np.arange(len(columns)), eps)
-            found = [merge([*found, accumulate(Rows(part, y[in_doubt], None))])]
+            found = [merge([*found, _r_factor(values, eps)])]
     return found
+
+
+def _margins(directions: Array, rows: Rows) -> list[Array]:
+    """Return how each direction moves each row toward its outcome, for the rows that move."""
+    used = np.flatnonzero(directions[:, 1:].any(axis=0))
+    design, own = rows.design.select(used), directions[:, np.append(0, used + 1)]
+
+    def of_block(block: slice) -> Array:
+        signs = 2 * rows.target[block, None] - 1
+        margins = products(np.column_stack([signs, signs * design.block(block)]), own)
+        return margins[margins.any(axis=1)]
+
+    return design.map_blocks(of_block, len(directions))
+
+
+def _inseparable(margins: Array) -> Array:
+    """Return the rows that no direction raises without lowering another."""
+    n_rows, size = margins.shape
+    scaled = margins / np.maximum(np.abs(margins).max(axis=0), np.finfo(float).tiny)
+    scaled /= np.abs(scaled).max(axis=1, keepdims=True)
+    best = optimize.linprog(
+        np.repeat([0.0, -1.0], [size, n_rows]),
+        sparse.hstack([sparse.csr_array(-scaled), sparse.eye_array(n_rows)]),
+        np.zeros(n_rows),
+        bounds=[(None, None)] * size + [(0, 1)] * n_rows,
+    )
+    return margins[best.x[size:] < 0.5] if best.success else margins[:0]

@@ -40,7 +40,7 @@ class WorkingFit(LinearFit):
         return False
 
     def with_sandwich(self, sandwich: Sandwich) -> LinearFit:
-        return replace(self, sandwich=replace(sandwich, floor=EPS * self.null_model.n))
+        return replace(self, sandwich=replace(sandwich, floor=EPS * self.moments.counts.weight_sum))
 
 
 def with_logits(r_factor: RFactor, coef: Array) -> RFactor:

@@ -10,7 +10,7 @@ import pytest
 
 from sklearn_ftest import FTestForwardSelector, FTestLinearRegression, Moments, from_json
 from sklearn_ftest._model.selection import adjusted_tests
-from sklearn_ftest._model.storage.migration import from_format_1
+from sklearn_ftest._model.storage.migration import upgraded
 
 RNG = np.random.default_rng(0)
 X = pd.DataFrame(RNG.standard_normal((120, 3)), columns=list("abc"))
@@ -63,7 +63,7 @@ def test_a_third_value_matters_only_in_rows_that_count():
 def test_format_1_shows_two_values_by_its_labels(y, values):
     targets = json.loads(Moments.from_data(X, y).to_json())["body"]["targets"]
     del targets["values"]
-    assert from_format_1({"targets": targets})["targets"]["values"] == values
+    assert upgraded({"targets": targets}, 1)["targets"]["values"] == values
 
 
 def test_a_confirming_search_however_slow(monkeypatch):

@@ -78,10 +78,10 @@ def test_a_file_of_format_1_gives_its_figures(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_file_of_format_1_is_stored_again_as_format_2(name):
+def test_a_file_of_format_1_is_stored_again_in_the_new_format(name):
     old = from_json((FOLDER / f"{name}.json").read_bytes())
     text = old.to_json(inference=False) if name == "without_inference" else old.to_json()
-    assert json.loads(text)["format"] == 2
+    assert json.loads(text)["format"] == 3
     np.testing.assert_equal(figures(from_json(text)), figures(old))
 
 

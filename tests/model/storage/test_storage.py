@@ -160,8 +160,8 @@ def test_white_space_and_the_order_of_fields_are_free(text):
     [
         ('"n_rows":80', '"n_rows":81', "damaged: its checksum"),
         ('"n_rows":80', '"n_rows":NaN', "damaged: it is not valid JSON"),
-        ('"format":2', '"format":3', "version 3, which is newer"),
-        ('"format":2', '"format":"2"', "damaged: its format version"),
+        ('"format":3', '"format":4', "version 4, which is newer"),
+        ('"format":3', '"format":"3"', "damaged: its format version"),
         ('"body"', '"bod"', "damaged: it lacks 'body'"),
         ("sklearn_ftest", "other", "not written by"),
         ("]}}", "]}", "damaged: it is not valid JSON"),

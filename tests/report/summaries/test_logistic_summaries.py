@@ -41,7 +41,7 @@ def test_an_odds_ratio_near_one_keeps_its_digits():
 def test_separation_names_its_columns(firth):
     with pytest.warns(UserWarning, match="separated"):
         found = text(logistic(table=separated_loans(), firth=firth))
-    assert "no finite estimate for: home[van]" in found
+    assert "predicted without error by: home[van]" in found
     assert ("Firth" in found) == ("Penalised likelihood" in found) == bool(firth)
     assert ("home[van] NA NA" in found) != bool(firth)
 

@@ -61,6 +61,7 @@ def test_step_and_add1(case):
         formula="y ~ x + gaps + g + h + firm + x:h + g:h",
         criterion=case.criterion,
         direction=case.direction,
+        cov_type="nonrobust",
         weight_type="auto" if case.weights == "none" else case.weights,
         missing="drop",
     ).fit(TABLE, sample_weight=None if case.weights == "none" else TABLE.w)

@@ -73,12 +73,6 @@ def test_a_pure_level_among_rare_events_gets_half_a_row_of_each_outcome(level, o
     assert_allclose(coef.cumsum(), [logits[key] for key in sorted(logits)], 1e-6)
 
 
-@pytest.mark.parametrize("firth", ["auto", True])
-def test_robust_errors_of_a_separating_column_come_with_a_warning(firth):
-    with pytest.warns(UserWarning, match="'s' can.*robust errors are too small"):
-        fit(SEPARATED, firth=firth, cov_type="HC3")
-
-
 def with_outlier(value):
     return pd.concat([X, pd.DataFrame({"x": [value], "z": [0.0]})]), np.append(Y, 1)
 
@@ -120,7 +114,9 @@ def test_the_form_of_the_columns_changes_no_test(changed):
 
 @pytest.mark.parametrize("size", [1e-12, 1e12])
 def test_the_size_of_the_weights_only_scales_the_errors(size):
-    table = fit(X, Y, np.full(len(Y), size), weight_type="precision").coef_table()
+    table = fit(
+        X, Y, np.full(len(Y), size), weight_type="precision", cov_type="nonrobust"
+    ).coef_table()
     assert_agrees(table.assign(stderr=table.stderr * size**0.5), peer(X))
 
 
