@@ -12,7 +12,7 @@ def go_wide(monkeypatch):
     """Provide a switch that sends even narrow tables down the path for wide ones."""
 
     def switch():
-        monkeypatch.setattr(candidates, "wants_moments", lambda _, __, way: way == "backward")
+        monkeypatch.setattr(candidates, "wants_moments", lambda _, __, way, *___: way == "backward")
         monkeypatch.setattr(row_vectors, "_CACHED_CELLS", 0)
 
     return switch
@@ -21,4 +21,4 @@ def go_wide(monkeypatch):
 @pytest.fixture
 def large_tables(monkeypatch):
     """Treat every table as too large for a likelihood model to copy."""
-    monkeypatch.setattr("sklearn_ftest._model.logistic.refits._FEW_CELLS", 0)
+    monkeypatch.setattr("sklearn_ftest._model.glm.refits._FEW_CELLS", 0)

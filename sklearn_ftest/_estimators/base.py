@@ -15,7 +15,7 @@ from .._data.sources.check_columns import open_like
 from .._linalg.threads import serial_blas
 from .._model.from_estimator import WITHOUT_INFERENCE, options_of
 from .._model.moments import Moments, SizeCheck, check_levels
-from .._model.parameters.fit_options import FitOptions, from_parameters
+from .._model.parameters.fit_options import FitOptions, fit_options
 from .._model.regression.covariance import check_second_pass
 from .._model.regression.predictor import Predictor
 from .._model.storage.envelope import dumps
@@ -138,9 +138,7 @@ def store(estimator: TableEstimator, predictor: Predictor, attributes: dict[str,
         and moments.coding.product_list is not None
         and moments.design_spec.is_plain
     ):
-        attributes["moments_"] = replace(
-            moments, design_spec=from_parameters(FitOptions, estimator).design_spec
-        )
+        attributes["moments_"] = replace(moments, design_spec=fit_options(estimator).design_spec)
     estimator.__dict__.update(attributes)
 
 
@@ -175,7 +173,7 @@ class RowsEstimator(TableEstimator):
         -------
         self
         """
-        options = from_parameters(FitOptions, self)
+        options = fit_options(self)
         options.check_unused(groups)
         self._fit(options.open(X, y, sample_weight, groups=groups), options)
         self._groups = groups if isinstance(groups, str) else None
@@ -210,7 +208,7 @@ class MomentsEstimator(RowsEstimator):
         if not isinstance(moments, Moments):
             raise TypeError(f"fit_moments takes a Moments, not {type(moments).__name__}.")
         check_levels(moments)
-        options = from_parameters(FitOptions, self)
+        options = fit_options(self)
         check_kind(moments.targets, options.target)
         check_target(moments, options.formula)
         design_spec = options.design_spec
@@ -239,7 +237,7 @@ class MomentsEstimator(RowsEstimator):
         """
         if self._lacks_inference():
             raise ValueError(WITHOUT_INFERENCE)
-        earlier, options = getattr(self, "moments_", None), from_parameters(FitOptions, self)
+        earlier, options = getattr(self, "moments_", None), fit_options(self)
         check_second_pass(None, options)  # Before a stream is used up.
         if not self.__sklearn_is_fitted__():
             source = options.open(X, y, sample_weight, is_chunk=True)

@@ -12,7 +12,9 @@ from .._data.sources.answers import Answer, Labels, LogProbabilities, Probabilit
 from .._linalg.arrays import Array
 from .._model import from_estimator
 from .._model.inference import tables
+from .._model.parameters.checks import check_choice
 from .._model.regression.scoring import accuracy
+from .._stats.glm.binomial import Binomial
 from .predictor import DaskCollection, ModelMixin
 
 
@@ -20,6 +22,13 @@ class BinaryClassifierMixin(ClassifierMixin, ModelMixin):
     """Turns the model's logits into classes and probabilities."""
 
     classes_: Array
+    event: Any
+    firth: bool | str
+
+    @property
+    def _family(self) -> Binomial:
+        check_choice(self.firth, "firth", ("auto", True, False))
+        return Binomial(self.event, self.firth)
 
     @overload
     def predict(self, X: DaskCollection, *, keep: None = None) -> Any: ...

@@ -9,7 +9,7 @@ from sklearn.base import clone, is_classifier, is_regressor
 
 from .._data.reading.sample import Sample
 from .._model.parameters.choices import Language
-from .._model.parameters.fit_options import FitOptions, from_parameters
+from .._model.parameters.fit_options import fit_options
 from .._model.resampling.forest_comparison import compare
 from .selectors.base import Selector
 from .selectors.stepwise import FTestForwardSelector
@@ -149,7 +149,7 @@ def compare_with_forest(
             "selector must be an FTestForwardSelector, an FTestForwardSelectorCV, a "
             "BestSubsetSelector or an FTestLogisticSelector."
         )
-    options = from_parameters(FitOptions, selector)
+    options = fit_options(selector)
     if options.absorbed:
         raise ValueError(
             "A forest cannot absorb effects. Leave absorb out, and make its columns categories."

@@ -15,8 +15,8 @@ from .._linalg.threads import serial_blas
 from .._model import from_estimator
 from .._model.inference import nested_models
 from .._model.parameters.choices import Language
-from .._model.parameters.fit_options import FitOptions, from_parameters
-from .._model.regression.model import LinearModel
+from .._model.parameters.fit_options import fit_options
+from .._model.regression.base import Model
 from .._model.selection.selection import Selection
 from .._report.detail import Detail
 from .._report.formats import Summary
@@ -141,7 +141,7 @@ def compare_blocks(
     formulas = block_formulas(blocks, table.header, names_among(y, sample_weight, table.groups))
     regressions = [clone(estimator).set_params(formula=formula) for formula in formulas]
     # All read the rows as the last model does, so a gap in any block drops its row from each.
-    options = from_parameters(FitOptions, regressions[-1])
+    options = fit_options(regressions[-1])
     options.check_unused(groups)
     source = options.open(X, y, sample_weight, groups=groups)
     for regression in reversed(regressions):
@@ -185,9 +185,7 @@ def compare_models(models: Any) -> ModelComparison:
     return _comparison(nested_models.Series(records, changes, names, are_selected))
 
 
-def fitted_models(
-    models: Any, feature: str
-) -> tuple[list[str] | None, list[LinearModel], list[bool]]:
+def fitted_models(models: Any, feature: str) -> tuple[list[str] | None, list[Model], list[bool]]:
     """Return any names of some estimators, their models, and whether each was selected."""
     names, estimators = _named(models, "models", "[first, second]")
     records = []

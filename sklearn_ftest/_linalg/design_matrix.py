@@ -203,12 +203,14 @@ class Rows:
     """A design, its float64 target (a matrix for several), and positive weights or None.
 
     ``copies`` are the rows' frequencies, where the weights are those times a precision.
+    A likelihood model adds the ``offset`` to each row's linear predictor.
     """
 
     design: Design
     target: Array
     weights: Array | None
     copies: Array | None = None
+    offset: Array | None = None
 
     @property
     def targets(self) -> Array:

@@ -9,14 +9,14 @@ from sklearn.utils.validation import check_is_fitted
 from .._data.reading.row_values import index_of
 from .._data.reading.sample import Sample
 from .._data.sources.check_columns import open_like
+from .glm.fit import with_rows
+from .glm.model import LikelihoodModel
 from .inference.diagnostics import Diagnostics, Quantiles, diagnostics, quantiles
-from .logistic.fit import with_rows
-from .logistic.model import LogisticModel
-from .parameters.fit_options import FitOptions, from_parameters
-from .regression.model import LinearModel
+from .parameters.fit_options import FitOptions, fit_options
+from .regression.base import Model
 from .selection.selection import Selection
 
-Record: TypeAlias = LinearModel | Selection
+Record: TypeAlias = Model | Selection
 WITHOUT_INFERENCE = (
     "This estimator was stored with to_json(inference=False), so it can only predict, score and "
     "transform. For anything else, store the original with to_json(), or fit again."
@@ -31,18 +31,18 @@ def record_of(estimator: BaseEstimator) -> Record:
     return record
 
 
-def model_of(estimator: BaseEstimator, feature: str = "This display") -> LinearModel:
+def model_of(estimator: BaseEstimator, feature: str = "This display") -> Model:
     return record_of(estimator).require_model(feature)
 
 
 def options_of(estimator: BaseEstimator) -> FitOptions:
     """Return the options, with the formula that was fitted, whatever has been set since."""
-    options = from_parameters(FitOptions, estimator)
+    options = fit_options(estimator)
     formula = vars(estimator).get("_formula", options.formula)
     return options if formula == options.formula else replace(options, formula=formula)
 
 
-def table_model(estimator: BaseEstimator, feature: str = "This display") -> LinearModel:
+def table_model(estimator: BaseEstimator, feature: str = "This display") -> Model:
     """Return the model, in the form that reads the whole table that was fitted."""
     record = record_of(estimator)
     model = record.require_model(feature)
@@ -63,14 +63,14 @@ def training_rows(
     return sample
 
 
-def tested_model(estimator: BaseEstimator, X: Any, y: Any, sample_weight: Any) -> LinearModel:
+def tested_model(estimator: BaseEstimator, X: Any, y: Any, sample_weight: Any) -> Model:
     """Return a likelihood model, with all the tests that need its rows if they are given."""
     record, options = record_of(estimator), options_of(estimator)
     model = record.require_model("This method")
     if X is None and y is None:
         return model
     source = open_like(estimator, record.schema, X, options.target_of(y), sample_weight)
-    return with_rows(cast(LogisticModel, model), source, options, record.predictor.positions)
+    return with_rows(cast(LikelihoodModel, model), source, options, record.predictor.positions)
 
 
 def diagnose(

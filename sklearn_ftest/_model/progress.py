@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from tqdm import tqdm
 
 from .._data.design.terms import Terms
-from .._search.criteria.move_test import Step
+from .._search.criteria.base import Step
 
 T = TypeVar("T")
 
@@ -74,7 +74,10 @@ def step_progress(
 
         def show(step: Step) -> None:
             action, name = "enter" if step.entered else "remove", terms.names([step.term])[0]
-            bar.set_postfix_str(f"{action} {name}, {statistic} = {step.f:.4g}", refresh=False)
+            bar.set_postfix_str(
+                f"{action} {name}, {'F' if statistic == 'f' else statistic} = {step.statistic:.4g}",
+                refresh=False,
+            )
             bar.update()
 
         yield show

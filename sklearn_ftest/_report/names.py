@@ -8,7 +8,7 @@ from typing import Any
 from .._data.design.terms import Terms
 from .._data.formula.variables import Product, Variable, product_name
 from .._data.messages import quoted
-from .._model.regression.model import LinearModel
+from .._model.regression.base import Model
 
 
 def listed(items: Any, parameter: str, example: str) -> list[str]:
@@ -21,7 +21,7 @@ def listed(items: Any, parameter: str, example: str) -> list[str]:
 
 
 def kept(
-    wanted: Any, tables: Sequence[tuple[LinearModel, Iterable[str]]], parameter: str = "keep"
+    wanted: Any, tables: Sequence[tuple[Model, Iterable[str]]], parameter: str = "keep"
 ) -> list[str]:
     """Return the rows of these terms or coefficients, given each model with its rows' names."""
     rows: dict[frozenset[str], list[str]] = {}
@@ -41,7 +41,7 @@ def kept(
     return list(dict.fromkeys(found))
 
 
-def kept_terms(wanted: Any, model: LinearModel) -> list[str]:
+def kept_terms(wanted: Any, model: Model) -> list[str]:
     """Return the terms that have a row among those that are `kept`."""
     rows, names = set(kept(wanted, [(model, model.estimates.names)])), model.coding.column_names()
     terms = enumerate(model.terms.names())
@@ -54,7 +54,7 @@ def _key(name: str) -> frozenset[str]:
     return frozenset(name.split(":"))
 
 
-def _ways_to_name(model: LinearModel) -> Iterator[tuple[str, Iterable[int]]]:
+def _ways_to_name(model: Model) -> Iterator[tuple[str, Iterable[int]]]:
     lead, coding = int(model.has_intercept), model.coding
     yield from ((name, [place]) for place, name in enumerate(model.estimates.names))
     for name, term in model.terms.groups.items():
@@ -66,7 +66,7 @@ def _ways_to_name(model: LinearModel) -> Iterator[tuple[str, Iterable[int]]]:
 
 
 def display_names(
-    given: Any, models: Sequence[LinearModel], searched: Terms | None, targets: Iterable[str]
+    given: Any, models: Sequence[Model], searched: Terms | None, targets: Iterable[str]
 ) -> dict[str, str]:
     """Extend a user's labels to each term and coefficient that is made of what they name."""
     if given is None:

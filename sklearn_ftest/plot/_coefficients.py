@@ -11,6 +11,7 @@ from .._model.inference.tables import coef_table, z_score_table
 from .._model.parameters.choices import Language
 from .._report.names import kept
 from .._report.numbers import ratios
+from .._report.summaries.figures import ratio_of
 from .._report.translations.plots import words_for
 from ._drawing.canvas import (
     MAIN,
@@ -129,9 +130,9 @@ class CoefficientDisplay:
             title += "\n" + words("largest_f", max_features, len(table))
             f = table["z" if "z" in table else "t"].to_numpy() ** 2
             table = table.iloc[np.sort(np.argsort(-f)[:max_features])]
-        if "odds_ratio" in table:
+        if ratio := ratio_of(table):
             table = np.exp(table[["coef", "lower", "upper"]].clip(-_FAR_LOG, _FAR_LOG))
-            xlabel = words("odds_ratio", short(model.outcome))
+            xlabel = words(ratio, short(model.outcome))
             return cls(table, is_ratio=True, title=title, xlabel=xlabel, language=language).plot(ax)
         scale = (table["beta"] / table["coef"]).fillna(0) if unit == "beta" else 1
         xlabel = words(unit)

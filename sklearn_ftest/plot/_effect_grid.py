@@ -11,12 +11,12 @@ from .._data.reading.features import read_table
 from .._data.reading.named_columns import without
 from .._linalg.arrays import Array
 from .._model.inference.reference_grid import column_range, two_codes
-from .._model.regression.model import LinearModel
+from .._model.regression.base import Model
 
 _POINTS, _MOST_LEVELS, _MOST_LINES = 100, 200, 10
 
 
-def shown_inputs(model: LinearModel, feature: Any, by: Any) -> list[str]:
+def shown_inputs(model: Model, feature: Any, by: Any) -> list[str]:
     """Return the input along the axis, and then the one that has a line for each value, if any."""
     names = _inputs_named(model, feature, "feature")
     if by is False:
@@ -37,18 +37,18 @@ def shown_inputs(model: LinearModel, feature: Any, by: Any) -> list[str]:
     return names + sorted(partners, key=lambda name: -_fitness_for_lines(model, name))[:1]
 
 
-def _fitness_for_lines(model: LinearModel, name: str) -> int:
+def _fitness_for_lines(model: Model, name: str) -> int:
     if levels_of(model, name):
         return 2
     return 1 if two_codes(model, name) else 0
 
 
-def levels_of(model: LinearModel, name: str) -> tuple[Any, ...]:
+def levels_of(model: Model, name: str) -> tuple[Any, ...]:
     factor = model.schema.factors.get(model.schema.position_by_name[name])
     return () if factor is None else factor.levels
 
 
-def observed(model: LinearModel, X: Any, names: list[str]) -> dict[str, Array]:
+def observed(model: Model, X: Any, names: list[str]) -> dict[str, Array]:
     """Return the finite values in X of those inputs that are numbers."""
     schema, found = model.schema, {}
     numbers = read_table(without(X, schema.set_aside), schema).numbers_by_position()
@@ -61,7 +61,7 @@ def observed(model: LinearModel, X: Any, names: list[str]) -> dict[str, Array]:
     return found
 
 
-def effect_grid(model: LinearModel, names: list[str], seen: dict[str, Array]) -> pd.MultiIndex:
+def effect_grid(model: Model, names: list[str], seen: dict[str, Array]) -> pd.MultiIndex:
     """Cross the values along the axis with those of the lines."""
     axes: list[Any] = []
     for name, limit in zip(names, (_MOST_LEVELS, _MOST_LINES), strict=False):
@@ -88,7 +88,7 @@ def effect_grid(model: LinearModel, names: list[str], seen: dict[str, Array]) ->
     return pd.MultiIndex.from_product(axes, names=names)
 
 
-def _inputs_named(model: LinearModel, feature: Any, parameter: str) -> list[str]:
+def _inputs_named(model: Model, feature: Any, parameter: str) -> list[str]:
     """Return the inputs that a column's or a term's name stands for."""
     schema, products = model.schema, model.coding.products
     if isinstance(feature, str) and feature not in schema.position_by_name:

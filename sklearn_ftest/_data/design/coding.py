@@ -216,7 +216,7 @@ class Coding:
 
     def within(self, schema: Schema) -> "Coding":
         """Return the same design, made from a table that has other inputs too."""
-        if schema.twofold:
+        if schema.numeric_and_categorical:
             schema = schema.serving(variable for product in self.products for variable in product)
         product_list = self.product_list or ProductList(self.products)
         return replace(self, schema=schema, product_list=product_list)

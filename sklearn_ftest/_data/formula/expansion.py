@@ -62,14 +62,14 @@ def parse_formula(
     text: str,
     names: tuple[str, ...],
     unlisted: frozenset[str] = frozenset(),
-    twofold: Iterable[str] = (),
+    numeric_and_categorical: Iterable[str] = (),
 ) -> Formula:
     """Expand a formula over the predictors of these names. A dot leaves out ``unlisted``.
 
-    C(k) comes out as k, unless k is among the ``twofold``, where it is a number too.
+    C(k) comes out as k, unless k is ``numeric_and_categorical``.
     """
     with _reading(text):
-        return _expanded(text, names, unlisted, frozenset(twofold))
+        return _expanded(text, names, unlisted, frozenset(numeric_and_categorical))
 
 
 def names_input(text: str, name: str) -> bool:
@@ -101,13 +101,13 @@ def _named_inputs(tree: Tree) -> Iterator[str]:
 
 
 def check_margins(
-    formula: Formula, factors: Collection[str], twofold: Collection[str] = ()
+    formula: Formula, factors: Collection[str], numeric_and_categorical: Collection[str] = ()
 ) -> None:
     """Refuse a function of a factor, and a margin that lies only within an earlier product.
 
     R takes such a margin as present, which can make its fit depend on the reference level.
     """
-    categories = {*factors, *formula.categories}.difference(twofold)
+    categories = {*factors, *formula.categories}.difference(numeric_and_categorical)
     present = {frozenset(product) for product in formula.products}
     for place, product in enumerate(formula.products):
         categorical = [v for v in product if v.is_category or v.input in categories]
@@ -122,7 +122,9 @@ def check_margins(
             if frozenset(margin) in present:
                 continue
             for earlier in filter(set(margin).issubset, formula.products[:place]):
-                written = ":".join(_written(v, formula.categories.keys() - twofold) for v in margin)
+                written = ":".join(
+                    _written(v, formula.categories.keys() - numeric_and_categorical) for v in margin
+                )
                 raise ValueError(
                     f"The formula has {product_name(earlier)} and {product_name(product)} without "
                     f"{product_name(margin)}, which they share, so the coding of "
@@ -191,12 +193,15 @@ def _target(tree: Tree) -> tuple[str, str | None]:
 
 @lru_cache(maxsize=64)
 def _expanded(
-    text: str, names: tuple[str, ...], unlisted: frozenset[str], twofold: frozenset[str]
+    text: str,
+    names: tuple[str, ...],
+    unlisted: frozenset[str],
+    numeric_and_categorical: frozenset[str],
 ) -> Formula:
     sides = _sides(text)
     expansion = _Expansion(names, sides.target, unlisted)
     terms = expansion.terms(sides.predictors)
-    products = expansion.products(terms, twofold)
+    products = expansion.products(terms, numeric_and_categorical)
     _check_distinct_names(products)
     variables = set(itertools.chain(*terms))
     marked = {variable.input for variable in variables if variable.is_category}
@@ -227,9 +232,11 @@ class _Expansion:
         self.categories: dict[str, Any] = {}
         self.seen: dict[Variable, None] = {}
 
-    def products(self, terms: _Terms, twofold: frozenset[str]) -> tuple[Product, ...]:
+    def products(
+        self, terms: _Terms, numeric_and_categorical: frozenset[str]
+    ) -> tuple[Product, ...]:
         def as_read(v: Variable) -> Variable:
-            return v.argument if v.is_category and v.input not in twofold else v
+            return v.argument if v.is_category and v.input not in numeric_and_categorical else v
 
         ranks = {v: rank for rank, v in enumerate(dict.fromkeys(map(as_read, self.seen)))}
         products: dict[Product, None] = {}

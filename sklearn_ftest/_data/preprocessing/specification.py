@@ -114,9 +114,11 @@ class DesignSpec:
         ignored = schema.ignored_by_name
         products, categories = main_effects([n for n in schema.names() if n not in ignored]), {}
         if self.formula is not None:
-            twofold = schema.names(schema.twofold)
-            formula = parse_formula(self.formula, tuple(schema.names()), schema.unlisted, twofold)
-            check_margins(formula, schema.names(schema.factors), twofold)
+            numeric_and_categorical = schema.names(schema.numeric_and_categorical)
+            formula = parse_formula(
+                self.formula, tuple(schema.names()), schema.unlisted, numeric_and_categorical
+            )
+            check_margins(formula, schema.names(schema.factors), numeric_and_categorical)
             products = tuple(
                 tuple(self._learned(variable, knot_sample) for variable in product)
                 for product in formula.products

@@ -80,7 +80,9 @@ def read_unimputed(
     if like is not None:
         marked = {j for j, factor in like.factors.items() if factor.levels and not factor.is_text}
         blank = like.imputation.blank if like.imputation else ()
-        kinds = _Kinds(like.factors.keys(), True, marked, blank, like.twofold, like.dates)
+        kinds = _Kinds(
+            like.factors.keys(), True, marked, blank, like.numeric_and_categorical, like.dates
+        )
         if like.read is not None:
             by_name = schema.labels is not None and like.labels is not None
             schema = replace(
@@ -94,8 +96,13 @@ def read_unimputed(
         parsed = parse_formula(formula, tuple(schema.names()), unlisted)
         schema, position = replace(schema, unlisted=unlisted), schema.position_by_name
         marked = {position[name] for name in parsed.categories}
-        twofold = {position[name] for name in parsed.also_bare}
-        kinds = _Kinds(marked, are_all_known=False, marked=marked, twofold=twofold)
+        numeric_and_categorical = {position[name] for name in parsed.also_bare}
+        kinds = _Kinds(
+            marked,
+            are_all_known=False,
+            marked=marked,
+            numeric_and_categorical=numeric_and_categorical,
+        )
         schema = schema.reading(sorted(position[name] for name in parsed.inputs))
     else:
         kinds = _Kinds((), are_all_known=False)
@@ -107,7 +114,7 @@ class _Kinds(NamedTuple):
 
     The user has said that the ``marked`` ones are categories, so their text raises no doubt.
     The ``blank`` ones had no value in the fit, so their kind is unknown and does not matter.
-    The ``twofold`` factors are read as numbers too, if they hold numbers.
+    The ``numeric_and_categorical`` factors are read as numbers too, if they hold numbers.
     If all kinds are known, only the ``dates`` may hold dates.
     """
 
@@ -115,7 +122,7 @@ class _Kinds(NamedTuple):
     are_all_known: bool
     marked: Collection[int] = ()
     blank: Collection[int] = ()
-    twofold: Collection[int] = ()
+    numeric_and_categorical: Collection[int] = ()
     dates: Collection[int] = ()
 
     def as_factor(self, position: int) -> bool | None:
@@ -221,7 +228,7 @@ def _read_array(X: Any, schema: Schema, kinds: _Kinds) -> Table:
 
 
 def _read_columns(columns: list[Any], n_rows: int, schema: Schema, kinds: _Kinds) -> Table:
-    numbers, coded, twofold, dates = [], {}, set(), set(kinds.dates)
+    numbers, coded, numeric_and_categorical, dates = [], {}, set(), set(kinds.dates)
     errors: dict[str, Exception] = {}
     for position, column in zip(schema.read or range(len(columns)), columns, strict=True):
         name = schema.name(position)
@@ -233,15 +240,15 @@ def _read_columns(columns: list[Any], n_rows: int, schema: Schema, kinds: _Kinds
                 if position in kinds.marked:
                     values = replace(values, factor=replace(values.factor, is_text=False))
                 coded[position] = values
-            if position in kinds.twofold:
+            if position in kinds.numeric_and_categorical:
                 values = read_column(cells, subject, False if kinds.are_all_known else None)
         except (TypeError, ValueError) as error:
             errors[name] = error
             continue
         if not isinstance(values, Coded):
             numbers.append(values)
-            if position in kinds.twofold:
-                twofold.add(position)
+            if position in kinds.numeric_and_categorical:
+                numeric_and_categorical.add(position)
         if position not in dates and holds_dates(cells, values):
             dates.add(position)
             if kinds.are_all_known:
@@ -250,7 +257,12 @@ def _read_columns(columns: list[Any], n_rows: int, schema: Schema, kinds: _Kinds
                     "same kind of number, such as the year, or fit on dates."
                 )
     factors = {j: column.factor for j, column in coded.items()}
-    schema = replace(schema, factors=factors, twofold=frozenset(twofold), dates=frozenset(dates))
+    schema = replace(
+        schema,
+        factors=factors,
+        numeric_and_categorical=frozenset(numeric_and_categorical),
+        dates=frozenset(dates),
+    )
     if errors:
         faults = {} if kinds.are_all_known else text_faults(schema, is_whole=False)
         faults |= {name: str(error) for name, error in errors.items()}

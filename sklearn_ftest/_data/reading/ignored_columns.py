@@ -59,13 +59,13 @@ class Ignoring:
     """Which columns to ignore: the ``known`` ones, or else those that the rows show.
 
     ``of_rows`` says what the rows are: the "whole" table, a "chunk" of one that can be read
-    again, or a chunk in the "survey" that such a chunk asks for. ``pools`` says that rare
-    levels will be pooled, and ``naming`` has the parameters that may name columns.
+    again, or a chunk in the "survey" that such a chunk asks for. ``named_columns`` has the
+    parameters that may name columns.
     """
 
     is_selector: bool = False
-    pools: bool = False
-    naming: Any = None
+    pools_rare_levels: bool = False
+    named_columns: Any = None
     of_rows: str = "whole"
     known: Mapping[int, str] | None = None
 
@@ -89,7 +89,7 @@ class Ignoring:
             for j, text in evidence.texts.items():
                 if is_identifier(text) or (
                     has_many_singletons(text, many)
-                    and not (self.pools or _is_named(self.naming, schema, j))
+                    and not (self.pools_rare_levels or _is_named(self.named_columns, schema, j))
                 ):
                     found[j] = IDENTIFIER
             found |= evidence.settled

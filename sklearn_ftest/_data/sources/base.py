@@ -39,9 +39,7 @@ class Source(ABC):
     absorb: tuple[str, ...] = ()
     # Leaves some rows out of each chunk.
     keep_rows: Callable[[Sample], Sample] | None = None
-    is_selector: bool = False
-    pools: bool = False
-    naming: Any = None
+    ignoring: Ignoring = field(default_factory=Ignoring)
     are_frequencies: bool = False
     _ignoring: Ignoring | None = field(default=None, init=False)
     # Passes are compared only once a second one is announced, so that one alone costs nothing.
@@ -54,7 +52,7 @@ class Source(ABC):
         # Of rows that come only once, the later ones may fill a column or repeat its values.
         if self.can_reread and not self.is_chunk:
             of_rows = "chunk" if self.is_lazy else "whole"
-            self._ignoring = Ignoring(self.is_selector, self.pools, self.naming, of_rows)
+            self._ignoring = replace(self.ignoring, of_rows=of_rows)
 
     def reduce(self, function: Callable[[Sample], T], merge: Callable[[list[T]], T]) -> T:
         """Apply a function to each chunk of rows, and merge the results in a fixed order."""

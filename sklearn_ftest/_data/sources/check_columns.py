@@ -3,7 +3,6 @@
 from typing import Any
 
 import pandas as pd
-from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import validate_data
 
 from ..messages import quoted
@@ -23,8 +22,8 @@ def open_like(
     reading = {"missing": estimator.missing, "like": schema, "formula": formula} | reading
     if getattr(estimator, "target", None) == "numeric":
         reading.setdefault("target", "amounts")
-    if isinstance(estimator, ClassifierMixin):
-        reading.setdefault("target", "binary")
+    if family := getattr(estimator, "_family", None):
+        reading.setdefault("target", family.target_kind)
     source = open_source(with_gaps(X, schema), y, sample_weight, **reading)
     check_names(source.header, y=y, sample_weight=sample_weight)
     frame, named = as_frame(source.header), names_among(y, sample_weight)

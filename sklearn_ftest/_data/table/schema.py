@@ -69,7 +69,7 @@ class Schema(PlainState):
     # How many cells of each input were imputed.
     imputed: Mapping[int, int] = field(default_factory=dict)
     # The factors that are read as numbers too, as k is in k + C(k).
-    twofold: frozenset[int] = frozenset()
+    numeric_and_categorical: frozenset[int] = frozenset()
     # The numbers that were read from dates. No others take dates in new rows.
     dates: frozenset[int] = frozenset()
     # The columns of the groups that are inputs too. They serve only to list the products.
@@ -105,11 +105,11 @@ class Schema(PlainState):
     @property
     def only_factors(self) -> list[int]:
         """The inputs that are not read as numbers."""
-        return [j for j in self.factors if j not in self.twofold]
+        return [j for j in self.factors if j not in self.numeric_and_categorical]
 
     def factor_of(self, variable: Variable) -> Factor | None:
         position = self.position_by_name[variable.input]
-        is_number = position in self.twofold and not variable.is_category
+        is_number = position in self.numeric_and_categorical and not variable.is_category
         return None if is_number else self.factors.get(position)
 
     def name(self, position: int) -> str:
@@ -130,10 +130,12 @@ class Schema(PlainState):
         factors = {i: self.factors[j] for i, j in enumerate(positions) if j in self.factors}
         imputation = self.imputation and self.imputation.select(positions)
         imputed = {i: self.imputed[j] for i, j in enumerate(positions) if j in self.imputed}
-        twofold = frozenset(i for i, j in enumerate(positions) if j in self.twofold)
+        numeric_and_categorical = frozenset(
+            i for i, j in enumerate(positions) if j in self.numeric_and_categorical
+        )
         dates = frozenset(i for i, j in enumerate(positions) if j in self.dates)
         schema = Schema(len(positions), factors=factors, imputation=imputation, imputed=imputed)
-        schema = replace(schema, twofold=twofold, dates=dates)
+        schema = replace(schema, numeric_and_categorical=numeric_and_categorical, dates=dates)
         if self.labels is None:
             keys = self.keys and tuple(self.keys[j] for j in positions)
             origins = positions if self.origins is None else [self.origins[j] for j in positions]
@@ -143,16 +145,23 @@ class Schema(PlainState):
     def reading(self, positions: Sequence[int]) -> "Schema":
         """Return the schema of the same table, of which only these inputs are read."""
         factors = {j: self.factors[j] for j in positions if j in self.factors}
-        twofold = self.twofold.intersection(positions)
-        return replace(self, factors=factors, read=tuple(positions), twofold=twofold)
+        numeric_and_categorical = self.numeric_and_categorical.intersection(positions)
+        return replace(
+            self,
+            factors=factors,
+            read=tuple(positions),
+            numeric_and_categorical=numeric_and_categorical,
+        )
 
     def serving(self, variables: Iterable[Variable]) -> "Schema":
-        """Read a twofold input in just one way, if these variables use only that."""
+        """Read an input as only a number or only a category, if these variables use only that."""
         uses = {(self.position_by_name[v.input], v.is_category) for v in variables}
-        numbers = {j for j in self.twofold if (j, False) in uses}
+        numbers = {j for j in self.numeric_and_categorical if (j, False) in uses}
         only_numbers = {j for j in numbers if (j, True) not in uses}
         factors = {j: factor for j, factor in self.factors.items() if j not in only_numbers}
-        return replace(self, factors=factors, twofold=frozenset(numbers - only_numbers))
+        return replace(
+            self, factors=factors, numeric_and_categorical=frozenset(numbers - only_numbers)
+        )
 
     def with_references(self, references: Mapping[str, Any]) -> "Schema":
         """Put these inputs' levels first, where they occur. None leaves an input as it is."""
@@ -226,7 +235,9 @@ class Schema(PlainState):
 
     def __add__(self, other: "Schema") -> "Schema":
         self.check_same_columns(other)
-        if mixed := (self.factors.keys() ^ other.factors.keys()) | (self.twofold ^ other.twofold):
+        if mixed := (self.factors.keys() ^ other.factors.keys()) | (
+            self.numeric_and_categorical ^ other.numeric_and_categorical
+        ):
             error = MixedKindsError(
                 f"Column {quoted(self.names(mixed))} holds numbers in one chunk and categories "
                 "in another. Give it the same type in every chunk: for levels, "
@@ -235,7 +246,8 @@ class Schema(PlainState):
             error.like = replace(
                 self,
                 factors={**self.factors, **other.factors},
-                twofold=self.twofold & other.twofold,
+                numeric_and_categorical=self.numeric_and_categorical
+                & other.numeric_and_categorical,
                 dates=self.dates | other.dates,
             )
             raise error

@@ -34,7 +34,7 @@ class Table:
 
     @property
     def number_positions(self) -> Array:
-        others = self.coded.keys() - self.schema.twofold
+        others = self.coded.keys() - self.schema.numeric_and_categorical
         if self.schema.read is not None:
             return np.array([j for j in self.schema.read if j not in others], dtype=np.intp)
         return np.delete(np.arange(self.schema.n_inputs), list(others))
@@ -71,7 +71,7 @@ class Table:
 
     def select(self, positions: Sequence[int]) -> "Table":
         """Return these input columns."""
-        others = self.coded.keys() - self.schema.twofold
+        others = self.coded.keys() - self.schema.numeric_and_categorical
         places = np.searchsorted(self.number_positions, [j for j in positions if j not in others])
         if isinstance(self.numbers, list):
             numbers = [self.numbers[i] for i in places]

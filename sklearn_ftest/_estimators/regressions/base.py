@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..._model import from_estimator
 from ..._model.inference import contrasts, descriptives, tables
-from ..._model.regression.model import LinearModel
+from ..._model.regression.base import Model
 from ..._model.regression.predictor import Line, Predictor
 from ..._model.storage.regression import read_model, write_model
 from ..._stats.least_squares.fit import FTest
@@ -19,7 +19,7 @@ from .estimates import EstimatesMixin
 class Regression(EstimatesMixin):
     """An estimator whose fit is the record ``model_``."""
 
-    model_: LinearModel
+    model_: Model
 
     def _figures(self, model: Any) -> dict[str, Any]:
         """Return the attributes that are this kind of model's own."""
@@ -28,7 +28,7 @@ class Regression(EstimatesMixin):
     def _equation(self, line: Line, sign: int) -> dict[str, Any]:
         return {"coef_": line.coef, "intercept_": line.intercept}
 
-    def _store_model(self, model: LinearModel) -> None:
+    def _store_model(self, model: Model) -> None:
         shared = {"n_samples_": model.moments.n_samples, "weight_type_": model.weight_type}
         self._store_predictor(model.predictor, **self._figures(model), **shared, model_=model)
 

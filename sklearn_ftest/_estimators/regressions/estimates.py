@@ -8,14 +8,14 @@ from ..._model.from_estimator import model_of
 from ..._model.inference import contrasts, tables
 from ..._model.inference.contrasts import Contrast
 from ..._model.inference.multiple_comparisons import Adjustment
-from ..._model.regression.model import LinearModel
+from ..._model.regression.base import Model
 from ..base import TableEstimator
 
 
 class EstimatesMixin(TableEstimator):
     """Answers from the model alone. A selector has every method here, from its ``estimator_``."""
 
-    def _model(self) -> LinearModel:
+    def _model(self) -> Model:
         return model_of(self)
 
     def coef_table(self, confidence: float = 0.95) -> pd.DataFrame:

@@ -8,8 +8,8 @@ import numpy as np
 from ..._data.sources import Source
 from ..._linalg.arrays import Array
 from ..._model import from_estimator
-from ..._model.logistic.fit import fit_logistic
-from ..._model.logistic.model import LogisticModel
+from ..._model.glm.fit import fit_likelihood
+from ..._model.glm.logistic import LogisticModel
 from ..._model.parameters.choices import Auto, CovType, HandleUnknown, Language, Missing, WeightType
 from ..._model.parameters.fit_options import FitOptions
 from ..._model.regression.predictor import Line
@@ -135,7 +135,7 @@ class FTestLogisticRegression(BinaryClassifierMixin, Regression, RowsEstimator):
         self.clip = clip
 
     def _fit(self, data: Source, options: FitOptions) -> Self:
-        self._store_model(fit_logistic(data, options))
+        self._store_model(fit_likelihood(data, options))
         return self
 
     def _equation(self, line: Line, sign: int) -> dict[str, Any]:

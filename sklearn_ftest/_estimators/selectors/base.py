@@ -33,10 +33,10 @@ from ..._model import from_estimator
 from ..._model.moments import Moments
 from ..._model.parameters.checks import check_choice
 from ..._model.parameters.choices import Output, OutputContainer, Target
-from ..._model.parameters.fit_options import FitOptions, from_parameters
+from ..._model.parameters.fit_options import FitOptions, fit_options, from_parameters
 from ..._model.parameters.search_options import SearchOptions
+from ..._model.regression.base import Model
 from ..._model.regression.limits import NO_LIMITS, Limits, limits_for
-from ..._model.regression.model import LinearModel
 from ..._model.regression.predictor import Predictor
 from ..._model.resampling.stability import stability_table
 from ..._model.selection import tables
@@ -61,8 +61,8 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
     estimator_: Regression
     _container: OutputContainer | None = None
     _groups: str | None = None
-    search_options_kind: ClassVar[type[SearchOptions]] = SearchOptions
-    regression_kind: ClassVar[type[Regression]] = FTestLinearRegression
+    _search_options_kind: ClassVar[type[SearchOptions]] = SearchOptions
+    _regression_kind: ClassVar[type[Regression]] = FTestLinearRegression
 
     def _checked_search_options(self) -> SearchOptions:
         check_choice(self.output, "output", get_args(Output))
@@ -73,7 +73,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
                 raise ValueError(f"{name} must be True, False or a list of columns; got {switch}.")
         if hasattr(self, "target"):
             check_choice(self.target, "target", get_args(Target))
-        search_options = from_parameters(self.search_options_kind, self)
+        search_options = from_parameters(self._search_options_kind, self)
         search_options.check()
         return search_options
 
@@ -146,15 +146,10 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         formula = to_formula(coding, options.formula)
         # The formula lists the chosen indicators, and a refit must add no others.
         missing = "impute" if formula and options.missing == "indicator" else options.missing
-        options = replace(
-            options,
-            formula=formula,
-            fit_intercept=options.intercept,
-            missing=missing,
-            clip=limits != NO_LIMITS,
-        )
-        kind = self.regression_kind
-        return kind(**{name: getattr(options, name) for name in signature(kind).parameters})
+        own = vars(self) | {"formula": formula, "fit_intercept": options.intercept}
+        own |= {"missing": missing, "clip": limits != NO_LIMITS}
+        kind = self._regression_kind
+        return kind(**{name: own[name] for name in signature(kind).parameters if name in own})
 
     def __getattr__(self, name: str) -> Any:
         if name == "estimator_" and "selection_" in vars(self):
@@ -195,7 +190,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         from_estimator.record_of(self)
         return self.selection_
 
-    def _model(self) -> LinearModel:
+    def _model(self) -> Model:
         self._selection().require_model("This method")
         return self.estimator_.model_
 
@@ -277,7 +272,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         >>> table.index[table.p_split < 0.001].tolist()
         ['bmi', 's5']
         """
-        options = from_parameters(FitOptions, self)
+        options = fit_options(self)
         y, groups = options.target_of(y), self._groups if groups is None else groups
         if self.__sklearn_is_fitted__():
             # What fit was given by name is no candidate here either.

@@ -85,7 +85,7 @@ class BestSubsetSelector(Selector, PredictorMixin, MomentsEstimator):
     [('bmi',), ('bmi', 's5'), ('bmi', 'bp', 's5')]
     """
 
-    search_options_kind = SubsetOptions
+    _search_options_kind = SubsetOptions
 
     def __init__(
         self,

@@ -92,7 +92,7 @@ class FTestLogisticSelector(BinaryClassifierMixin, Selector, RowsEstimator):
     0.95
     """
 
-    regression_kind = FTestLogisticRegression
+    _regression_kind = FTestLogisticRegression
 
     def __init__(
         self,

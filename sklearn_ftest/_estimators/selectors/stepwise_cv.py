@@ -20,7 +20,7 @@ from ..._model.parameters.choices import (
     Target,
     WeightType,
 )
-from ..._model.parameters.fit_options import FitOptions, from_parameters
+from ..._model.parameters.fit_options import FitOptions, fit_options
 from ..._model.parameters.search_options import SearchOptions
 from ..._model.resampling.cross_validation import check_grid, select_by_cv
 from ..._model.selection.selection import Search, Selection
@@ -166,7 +166,7 @@ class FTestForwardSelectorCV(Selector, PredictorMixin):
         -------
         self
         """
-        options, search_options = from_parameters(FitOptions, self), self._checked_search_options()
+        options, search_options = fit_options(self), self._checked_search_options()
         options.check_unused()
         metadata = dict(process_routing(self, "fit", **params).splitter.split) if params else {}
         if "groups" in metadata:

@@ -18,8 +18,8 @@ from ..._data.table.schema import as_list
 from ..._linalg.arrays import Array, row_squares
 from ..._stats.estimates import Estimates, Wald
 from ..parameters.checks import check_number
+from ..regression.base import Model
 from ..regression.covariance import too_many_restrictions
-from ..regression.model import LinearModel
 from .multiple_comparisons import adjusted, check_adjustment
 from .reference_grid import (
     around_mean,
@@ -38,7 +38,7 @@ _REDUNDANT_SHARE = 1e-10
 _MAX_GRID_ROWS = 5_000_000
 _MAX_COMPARED = 1_000
 
-_Values = Callable[[LinearModel, str], list[float]]
+_Values = Callable[[Model, str], list[float]]
 
 
 @dataclass(frozen=True)
@@ -80,13 +80,13 @@ class _Grid(NamedTuple):
     held: dict[str, Any]
 
 
-def covariance_table(model: LinearModel) -> pd.DataFrame:
+def covariance_table(model: Model) -> pd.DataFrame:
     model.check_inference("covariance_table")
     found = model.estimates
     return pd.DataFrame(found.covariance, found.names, found.names)
 
 
-def contrast(model: LinearModel, weights: Any, value: Any, confidence: float) -> Contrast:
+def contrast(model: Model, weights: Any, value: Any, confidence: float) -> Contrast:
     model.check_inference("contrast")
     recode = partial(_in_fitted_columns, model)
     return contrast_of(
@@ -124,13 +124,13 @@ def contrast_of(
     return Contrast(table, test.f, test.df_num, test.df_den, test.p)
 
 
-def marginal_means(model: LinearModel, by: Any, at: Any, confidence: float) -> pd.DataFrame:
+def marginal_means(model: Model, by: Any, at: Any, confidence: float) -> pd.DataFrame:
     model.check_inference("marginal_means")
     grid = _grid(model, by, at, "mean")
     return _on_grid(model, partial(means_at, model, confidence), grid)
 
 
-def pairwise(model: LinearModel, by: Any, at: Any, adjust: str, confidence: float) -> pd.DataFrame:
+def pairwise(model: Model, by: Any, at: Any, adjust: str, confidence: float) -> pd.DataFrame:
     model.check_inference("pairwise")
     check_adjustment(adjust)
     points, labels, held = _grid(model, by, at, "mean")
@@ -142,19 +142,24 @@ def pairwise(model: LinearModel, by: Any, at: Any, adjust: str, confidence: floa
         )
     means, (first, second) = grid_rows(model, points), np.triu_indices(len(labels), 1)
 
-    def differences(pairs: Mapping[str, Any]) -> pd.DataFrame:
-        return estimates(model, means[pairs["first"]] - means[pairs["second"]], confidence)
+    def pairs_at(places: Array, level: float) -> pd.DataFrame:
+        def differences(pairs: Mapping[str, Any]) -> pd.DataFrame:
+            return estimates(model, means[pairs["first"]] - means[pairs["second"]], level)
 
-    table = grid_estimates(model, differences, {"first": first, "second": second})
+        return grid_estimates(
+            model, differences, {"first": first[places], "second": second[places]}
+        )
+
+    table = pairs_at(np.arange(len(first)), confidence)
     names = labels.to_flat_index()
     pairs = pd.MultiIndex.from_arrays([names[first], names[second]], names=["first", "second"])
     df = model.measures["df_inference"]
-    table = adjusted(_labelled(table, pairs), df, adjust, confidence).reset_index()
+    table = adjusted(_labelled(table, pairs), df, adjust, confidence, pairs_at).reset_index()
     table.attrs["held"] = held
     return table
 
 
-def slopes(model: LinearModel, x: Any, by: Any, at: Any, confidence: float) -> pd.DataFrame:
+def slopes(model: Model, x: Any, by: Any, at: Any, confidence: float) -> pd.DataFrame:
     model.check_inference("slopes")
     name = _input_name(model, x, "x")
     if model.coding.factor_of(Variable(name)) is not None:
@@ -164,7 +169,7 @@ def slopes(model: LinearModel, x: Any, by: Any, at: Any, confidence: float) -> p
 
 
 def _on_grid(
-    model: LinearModel, estimates_at: Callable[[Mapping[str, Any]], pd.DataFrame], grid: _Grid
+    model: Model, estimates_at: Callable[[Mapping[str, Any]], pd.DataFrame], grid: _Grid
 ) -> pd.DataFrame:
     table = _labelled(grid_estimates(model, estimates_at, grid.points), grid.labels)
     table.attrs["held"] = grid.held
@@ -243,7 +248,7 @@ def _independent(weights: Array, values: Array) -> Array:
     return free
 
 
-def _in_fitted_columns(model: LinearModel, weights: Array) -> Array:
+def _in_fitted_columns(model: Model, weights: Array) -> Array:
     """Turn weights of the reported coefficients into weights of the centred ones."""
     coding = model.coding
     if not (model.fit.null_model.intercept and coding.shifts):
@@ -264,7 +269,7 @@ def _warn_of_undefined(test: Wald, n_clusters: int | None) -> None:
         )
 
 
-def _input_name(model: LinearModel, column: Any, parameter: str) -> str:
+def _input_name(model: Model, column: Any, parameter: str) -> str:
     (name,) = model.schema.names(model.schema.positions([column], parameter))
     used = model.schema.names(model.coding.inputs_of(range(model.coding.n_products)))
     if name not in used:
@@ -272,11 +277,11 @@ def _input_name(model: LinearModel, column: Any, parameter: str) -> str:
     return name
 
 
-def _at_mean(model: LinearModel, name: str) -> list[float]:
+def _at_mean(model: Model, name: str) -> list[float]:
     return [column_range(model, name).mean]
 
 
-def _grid(model: LinearModel, by: Any, at: Any, label: str, usual: _Values = _at_mean) -> _Grid:
+def _grid(model: Model, by: Any, at: Any, label: str, usual: _Values = _at_mean) -> _Grid:
     """Cross the values of ``by`` and ``at``. ``label`` names the row if there is only one.
 
     ``usual`` gives the values of a number that is in ``by`` alone.
@@ -303,7 +308,7 @@ def _grid(model: LinearModel, by: Any, at: Any, label: str, usual: _Values = _at
     return _Grid(points, labels if labels.nlevels > 1 else labels.get_level_values(0), held)
 
 
-def _axis(model: LinearModel, name: str, at: dict[str, Any], usual: _Values) -> list[Any]:
+def _axis(model: Model, name: str, at: dict[str, Any], usual: _Values) -> list[Any]:
     factor = model.schema.factors.get(model.schema.position_by_name[name])
     if name not in at:
         if factor is not None:

@@ -6,10 +6,10 @@ import pandas as pd
 from ..._data.table.schema import unused_name
 from ..._linalg.arrays import row_squares
 from ..._stats.least_squares.fit_measures import divide
-from ..regression.model import LinearModel
+from ..regression.base import Model
 
 
-def describe_table(model: LinearModel) -> pd.DataFrame:
+def describe_table(model: Model) -> pd.DataFrame:
     model.check_inference("describe_table")
     fit, names = model.least_squares.reported, model.coding.column_names()
     names = [*names, unused_name(model.moments.targets.name, names)]
@@ -22,7 +22,7 @@ def describe_table(model: LinearModel) -> pd.DataFrame:
     return _led_by(table, {"mean": r_factor.means, "std": std})
 
 
-def collinearity_table(model: LinearModel) -> pd.DataFrame:
+def collinearity_table(model: Model) -> pd.DataFrame:
     fit = model.reported
     first = 0 if model.has_intercept else 1
     is_kept = np.append(True, ~fit.is_aliased)[first:]

@@ -15,7 +15,7 @@ from ..._linalg.design_matrix import Rows
 from ..._stats.influence import RowDiagnostics, coefficient_axes, dfbetas, diagnose
 from ..._stats.prediction import residual_quantiles
 from ..parameters.fit_options import FitOptions
-from ..regression.model import LinearModel
+from ..regression.base import Model
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Quantiles(NamedTuple):
     are_weighted: bool
 
 
-def diagnostics(model: LinearModel, sample: Sample, options: FitOptions, index: Any) -> Diagnostics:
+def diagnostics(model: Model, sample: Sample, options: FitOptions, index: Any) -> Diagnostics:
     rows = _coded_rows(model, sample, options)
     found = diagnose(model.fit, rows)
     if not found.are_training_rows:
@@ -76,7 +76,7 @@ def diagnostics(model: LinearModel, sample: Sample, options: FitOptions, index: 
 
 
 def _dfbetas_table(
-    model: LinearModel,
+    model: Model,
     rows: Rows,
     found: RowDiagnostics,
     used: Array | None,
@@ -93,11 +93,11 @@ def _dfbetas_table(
     return table
 
 
-def quantiles(model: LinearModel, sample: Sample, options: FitOptions) -> Quantiles:
+def quantiles(model: Model, sample: Sample, options: FitOptions) -> Quantiles:
     values = residual_quantiles(model.fit, _coded_rows(model, sample, options))
     return Quantiles(values, sample.weights is not None and not model.fit.null_model.frequency)
 
 
-def _coded_rows(model: LinearModel, sample: Sample, options: FitOptions) -> Rows:
+def _coded_rows(model: Model, sample: Sample, options: FitOptions) -> Rows:
     design = model.predictor.new_rows(options).design(sample.table)
     return Rows(design, sample.target, sample.weights)

@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 
 from ..._linalg.vectors import RFactorVectors
 from ..._stats.lmg import Entrants, exact_gains, sampled_gains
-from ..regression.model import LinearModel
+from ..regression.base import Model
 
 # The exact average holds several numbers for each subset of the terms.
 MAX_EXACT_TERMS = 20
@@ -18,9 +18,7 @@ MAX_EXACT_TERMS = 20
 QUICK_WORK = 1e9
 
 
-def importance_table(
-    model: LinearModel, n_orders: int = 1000, random_state: Any = 0
-) -> pd.DataFrame:
+def importance_table(model: Model, n_orders: int = 1000, random_state: Any = 0) -> pd.DataFrame:
     if not isinstance(n_orders, Integral) or n_orders < 2:
         raise ValueError(f"n_orders must be a whole number of at least 2; got {n_orders!r}.")
     random, n_terms = check_random_state(random_state), len(model.terms)
@@ -42,7 +40,7 @@ def _is_exact(entrants: Entrants, n_orders: int) -> bool:
     return len(entrants.columns) <= MAX_EXACT_TERMS and entrants.exact_work <= allowed
 
 
-def _entrants(model: LinearModel) -> Entrants:
+def _entrants(model: Model) -> Entrants:
     """Without an intercept, whichever factor enters first brings the constant, as in a refit."""
     fit, terms, coding = model.fit, model.terms, model.coding
     columns = [terms.columns[term] for term in range(len(terms))]

@@ -1,5 +1,6 @@
 """P-values and intervals that hold for all the pairs of some means at once."""
 
+from collections.abc import Callable
 from typing import Literal, get_args
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from ..._data.messages import quoted
 from ..._linalg.arrays import Array
-from ..._stats.distributions import t_quantile, tukey_quantile, tukey_tail
+from ..._stats.distributions import f_tail, t_quantile, tukey_quantile, tukey_tail
 
 Adjustment = Literal["tukey", "holm", "bonferroni", "none"]
 
@@ -17,8 +18,17 @@ def check_adjustment(adjust: str) -> None:
         raise ValueError(f"adjust must be one of {quoted(get_args(Adjustment))}; got {adjust!r}.")
 
 
-def adjusted(table: pd.DataFrame, df: float, adjust: str, confidence: float) -> pd.DataFrame:
-    """Adjust a table of all pairs. As in emmeans, the family has only the estimable ones."""
+def adjusted(
+    table: pd.DataFrame,
+    df: float,
+    adjust: str,
+    confidence: float,
+    pairs_at: Callable[[Array, float], pd.DataFrame],
+) -> pd.DataFrame:
+    """Adjust a table of all pairs. As in emmeans, the family has only the estimable ones.
+
+    ``pairs_at`` gives some rows at another level, for profile intervals, which are not symmetric.
+    """
     n_pairs = int(table["estimate"].count())
     if adjust == "none" or n_pairs < 2 or not df > 0:
         return table
@@ -30,10 +40,14 @@ def adjusted(table: pd.DataFrame, df: float, adjust: str, confidence: float) -> 
         p = table["p"].to_numpy()
         p = np.minimum(_holm(p, n_pairs) if adjust == "holm" else n_pairs * p, 1)
         multiple = float(t_quantile(1 - (1 - confidence) / n_pairs, df))
-    # Each side widens by itself, since a profile interval is not symmetric.
-    estimate, growth = table["estimate"], multiple / t_quantile(confidence, df)
-    ends = {end: estimate + (table[end] - estimate) * growth for end in ("lower", "upper")}
-    return table.assign(p=p, **ends)
+    estimate, ends = table["estimate"].to_numpy(), table[["lower", "upper"]].to_numpy()
+    stderr = table["stderr"].to_numpy()
+    profiled = np.flatnonzero(np.abs(ends.mean(axis=1) - estimate) > 1e-6 * stderr)
+    ends = estimate[:, None] + np.outer(stderr, [-multiple, multiple])
+    if len(profiled):
+        level = 1 - float(f_tail(multiple**2, 1, df))
+        ends[profiled] = pairs_at(profiled, level)[["lower", "upper"]]
+    return table.assign(p=p, lower=ends[:, 0], upper=ends[:, 1])
 
 
 def _holm(p: Array, n_pairs: int) -> Array:

@@ -12,7 +12,7 @@ from ..._data.design.terms import Terms
 from ..._data.table.schema import unused_name
 from ..._stats.least_squares.fit import FTest
 from ..moments import require_r_factor
-from ..regression.model import LinearModel
+from ..regression.base import Model
 from .tables import coef_table, type_two_test
 
 # Two summaries of the same rows agree to this share of the target's variation.
@@ -27,7 +27,7 @@ class Change:
     test: FTest
 
     @classmethod
-    def of(cls, smaller: LinearModel | None, larger: LinearModel, test: FTest) -> "Change":
+    def of(cls, smaller: Model | None, larger: Model, test: FTest) -> "Change":
         return cls(larger.change_from(smaller, test), test)
 
     def reversed(self) -> "Change":
@@ -43,18 +43,18 @@ class Series:
     ``names`` is None if the models are only numbered. ``are_selected`` marks those of a search.
     """
 
-    models: list[LinearModel]
+    models: list[Model]
     changes: list[Change | None]
     names: list[str] | None
     are_selected: list[bool]
 
 
-def first_change(model: LinearModel) -> Change:
+def first_change(model: Model) -> Change:
     """Return the change from the model with no terms."""
     return Change.of(None, model, model.fit.test())
 
 
-def known_change(smaller: LinearModel, larger: LinearModel) -> Change:
+def known_change(smaller: Model, larger: Model) -> Change:
     """Test what a model adds to one that is nested in it, with the larger one's covariance."""
     terms, kept = Terms.of(larger.coding), set(product_keys(smaller.coding))
     added = frozenset(
@@ -70,7 +70,7 @@ def known_change(smaller: LinearModel, larger: LinearModel) -> Change:
     return Change.of(smaller, larger, test)
 
 
-def change_between(before: LinearModel, after: LinearModel) -> Change | None:
+def change_between(before: Model, after: Model) -> Change | None:
     """Return the change, or None unless the records show nested models of the same rows."""
     if before.kind != after.kind or not _have_one_target(before.least_squares, after.least_squares):
         return None
@@ -80,7 +80,7 @@ def change_between(before: LinearModel, after: LinearModel) -> Change | None:
     return None if loss is None else loss.reversed()
 
 
-def _embedded_change(smaller: LinearModel, larger: LinearModel) -> Change | None:
+def _embedded_change(smaller: Model, larger: Model) -> Change | None:
     """Test a model against one that has categories in place of its numbers: its lack of fit."""
     weights, fit = embedding(smaller.coding, larger.coding), larger.reported
     if weights is None or not 0 < smaller.fit.rank <= fit.rank:
@@ -91,7 +91,7 @@ def _embedded_change(smaller: LinearModel, larger: LinearModel) -> Change | None
     return Change.of(smaller, larger, fit.test_along(axes.T[len(inside) :]))
 
 
-def _have_one_target(first: LinearModel, second: LinearModel) -> bool:
+def _have_one_target(first: Model, second: Model) -> bool:
     one, other = first.fit.null_model, second.fit.null_model
     if one.intercept != other.intercept or first.moments.n_samples != second.moments.n_samples:
         return False
@@ -107,7 +107,7 @@ def _have_one_target(first: LinearModel, second: LinearModel) -> bool:
     )
 
 
-def criteria_compare(models: list[LinearModel]) -> bool:
+def criteria_compare(models: list[Model]) -> bool:
     """Whether the models of each kind have one target, judged by its values and not its name."""
     firsts: dict[str, tuple[float, float]] = {}
     for model in models:
@@ -120,7 +120,7 @@ def criteria_compare(models: list[LinearModel]) -> bool:
     return True
 
 
-def _gain(smaller: LinearModel, larger: LinearModel) -> Change | None:
+def _gain(smaller: Model, larger: Model) -> Change | None:
     has_its_terms = set(product_keys(smaller.coding)) <= set(product_keys(larger.coding))
     find = known_change if has_its_terms else _embedded_change
     small, large = smaller.least_squares, larger.least_squares
@@ -162,7 +162,7 @@ def fit_table(series: Series) -> pd.DataFrame:
     pairs = zip(series.models, series.changes, strict=True)
     rows = [model.measures | (change.figures if change else {}) for model, change in pairs]
     # Figures that kinds of model share stay at their end of the list.
-    lists = [model.compared_figures for model in series.models]
+    lists = [model.figures["model"] for model in series.models]
     places = {key: i / len(keys) for keys in lists for i, key in enumerate(keys)}
     if any("within_r2" in row for row in rows):
         places["within_r2"] = places["adj_r2"]

@@ -10,14 +10,14 @@ import pandas as pd
 from ..._data.messages import quoted, warn
 from ..._stats.covariance.rubin import PooledEstimates
 from ..parameters.checks import check_number
-from ..regression.model import LinearModel
+from ..regression.base import Model
 
 
 @dataclass(frozen=True)
 class Pool:
     """Models that agree in all but their imputed values."""
 
-    models: list[LinearModel]
+    models: list[Model]
     is_selected: bool
 
     @cached_property
@@ -38,7 +38,7 @@ class Pool:
         return pd.DataFrame(table, found.names)
 
 
-def pool_of(models: list[LinearModel], is_selected: bool) -> Pool:
+def pool_of(models: list[Model], is_selected: bool) -> Pool:
     if len(models) < 2:
         raise ValueError(
             "pool_models needs at least two models, each fitted to a different imputation of the "
@@ -56,7 +56,7 @@ def pool_of(models: list[LinearModel], is_selected: bool) -> Pool:
     return Pool(models, is_selected)
 
 
-def _check_alike(first: LinearModel, model: LinearModel, number: int) -> None:
+def _check_alike(first: Model, model: Model, number: int) -> None:
     for (fact, wanted), found in zip(_facts(first).items(), _facts(model).values(), strict=True):
         if found != wanted:
             raise ValueError(
@@ -78,7 +78,7 @@ def _check_alike(first: LinearModel, model: LinearModel, number: int) -> None:
         )
 
 
-def _facts(model: LinearModel) -> dict[str, Any]:
+def _facts(model: Model) -> dict[str, Any]:
     return {
         "kind": model.kind,
         "target": model.outcome,
@@ -90,6 +90,6 @@ def _facts(model: LinearModel) -> dict[str, Any]:
     }
 
 
-def _curves(model: LinearModel) -> set[tuple[str, tuple[float, ...]]]:
+def _curves(model: Model) -> set[tuple[str, tuple[float, ...]]]:
     variables = (each for product in model.coding.products for each in product)
     return {(each.name, each.functions[-1].parameters) for each in variables if each.is_curve}

@@ -16,7 +16,7 @@ from ..._data.table.levels import Factor, level_key
 from ..._linalg.arrays import Array, row_squares
 from ..._linalg.threads import blocks
 from ..parameters.checks import check_number
-from ..regression.model import LinearModel
+from ..regression.base import Model
 
 _SAME_VARIANCE = 1e-10
 _BLOCK_CELLS = 2**19
@@ -24,7 +24,7 @@ _AVERAGED = "levels weighted equally"
 
 
 def grid_estimates(
-    model: LinearModel,
+    model: Model,
     estimates_at: Callable[[Mapping[str, Any]], pd.DataFrame],
     at: Mapping[str, Any],
 ) -> pd.DataFrame:
@@ -36,7 +36,7 @@ def grid_estimates(
     return pd.concat(map(estimates_at, parts))
 
 
-def means_at(model: LinearModel, confidence: float, at: Mapping[str, Any]) -> pd.DataFrame:
+def means_at(model: Model, confidence: float, at: Mapping[str, Any]) -> pd.DataFrame:
     """Estimate means in the target's units. Averages and tests are on the scale of any link."""
     table = estimates(model, grid_rows(model, at), confidence)
     if (link := model.link) is not None:
@@ -46,9 +46,7 @@ def means_at(model: LinearModel, confidence: float, at: Mapping[str, Any]) -> pd
     return table
 
 
-def slopes_at(
-    model: LinearModel, name: str, confidence: float, at: Mapping[str, Any]
-) -> pd.DataFrame:
+def slopes_at(model: Model, name: str, confidence: float, at: Mapping[str, Any]) -> pd.DataFrame:
     """Estimate the derivatives of `means_at`, by the delta method if there is a link."""
     moves = slope_rows(model, name, at)
     if (link := model.link) is None:
@@ -64,7 +62,7 @@ def slopes_at(
     return table
 
 
-def grid_rows(model: LinearModel, at: Mapping[str, Any]) -> Array:
+def grid_rows(model: Model, at: Mapping[str, Any]) -> Array:
     """Return design rows, each led by a 1 for the intercept.
 
     ``at`` has a value or level for each row, by input. Other numbers stand at their means, and
@@ -79,7 +77,7 @@ def grid_rows(model: LinearModel, at: Mapping[str, Any]) -> Array:
     return np.hstack(columns)
 
 
-def slope_rows(model: LinearModel, name: str, at: Mapping[str, Any]) -> Array:
+def slope_rows(model: Model, name: str, at: Mapping[str, Any]) -> Array:
     """Return the derivative of `grid_rows` with respect to one number, by the product rule."""
     coding, values = model.coding, _values(model, name, at)
     rows = np.zeros((_n_rows(at), 1 + coding.n_columns))
@@ -93,7 +91,7 @@ def slope_rows(model: LinearModel, name: str, at: Mapping[str, Any]) -> Array:
 
 
 def estimates(
-    model: LinearModel, rows: Array, confidence: float = 0.95, value: Array | float = 0.0
+    model: Model, rows: Array, confidence: float = 0.95, value: Array | float = 0.0
 ) -> pd.DataFrame:
     """Estimate and test rows of `grid_rows`, or combinations of them. NaN if not estimable."""
     check_number(confidence, "confidence", 0, 1, closed=False)
@@ -104,7 +102,7 @@ def _n_rows(at: Mapping[str, Any]) -> int:
     return max(map(len, at.values()), default=1)
 
 
-def _values(model: LinearModel, name: str, at: Mapping[str, Any]) -> Array:
+def _values(model: Model, name: str, at: Mapping[str, Any]) -> Array:
     """Return a number's values in ``at``, or else those that it is averaged over."""
     if name in at:
         return np.array([days_of(v) if is_date(v) else v for v in at[name]], dtype=float)
@@ -113,7 +111,7 @@ def _values(model: LinearModel, name: str, at: Mapping[str, Any]) -> Array:
     return np.asarray(levels or [column_range(model, name).mean], dtype=float)
 
 
-def column_range(model: LinearModel, name: str) -> ColumnRange:
+def column_range(model: Model, name: str) -> ColumnRange:
     """Return a number's mean and range, or mean ± 2 SD where the record has no range."""
     if name in model.moments.column_ranges:
         return model.moments.column_ranges[name]
@@ -122,7 +120,7 @@ def column_range(model: LinearModel, name: str) -> ColumnRange:
     return ColumnRange(mean, mean - reach, mean + reach, variance=variance)
 
 
-def around_mean(model: LinearModel, name: str) -> list[float]:
+def around_mean(model: Model, name: str) -> list[float]:
     """Return a number's mean, between the values one sample SD to each side."""
     found, n = column_range(model, name), model.measures["n"]
     if found.variance is None:
@@ -134,7 +132,7 @@ def around_mean(model: LinearModel, name: str) -> list[float]:
     return [found.mean - sd, found.mean, found.mean + sd] if sd else [found.mean]
 
 
-def held_outside(model: LinearModel, at: Mapping[str, Any]) -> dict[str, Any]:
+def held_outside(model: Model, at: Mapping[str, Any]) -> dict[str, Any]:
     """Say where `grid_rows` holds each input that is not in ``at``."""
     held: dict[str, Any] = {}
     for variable in dict.fromkeys(each for product in model.coding.products for each in product):
@@ -149,11 +147,11 @@ def held_outside(model: LinearModel, at: Mapping[str, Any]) -> dict[str, Any]:
     return held
 
 
-def _has_share(model: LinearModel, variable: Variable) -> bool:
+def _has_share(model: Model, variable: Variable) -> bool:
     return variable.is_indicator and (variable,) in model.coding.products
 
 
-def two_codes(model: LinearModel, name: str) -> list[int] | None:
+def two_codes(model: Model, name: str) -> list[int] | None:
     """Return a number's values if they are two codes in a row, as with 0/1, 1/2 and booleans."""
     found = column_range(model, name)
     if found.has_codes:
@@ -171,23 +169,21 @@ def two_codes(model: LinearModel, name: str) -> list[int] | None:
     )
 
 
-def _mean_and_variance(model: LinearModel, name: str) -> tuple[float, float]:
+def _mean_and_variance(model: Model, name: str) -> tuple[float, float]:
     r_factor = model.column_moments
     (column,) = model.coding.columns[_main_effect(model, name)]
     squares = row_squares(r_factor.matrix[None, 1:, column + 1])[0]
     return float(r_factor.means[column]), float(squares / r_factor.counts.weight_sum)
 
 
-def _main_effect(model: LinearModel, name: str) -> int:
+def _main_effect(model: Model, name: str) -> int:
     product_list = model.coding.product_list
     if product_list is None:
         return model.schema.position_by_name[name]
     return product_list.place_by_key[frozenset([name])]
 
 
-def _variable_columns(
-    model: LinearModel, place: int, variable: Variable, at: Mapping[str, Any]
-) -> Array:
+def _variable_columns(model: Model, place: int, variable: Variable, at: Mapping[str, Any]) -> Array:
     """Return a variable's columns in one product: a single row, unless its input is in ``at``."""
     coding, name = model.coding, variable.input
     factor = coding.factor_of(variable)

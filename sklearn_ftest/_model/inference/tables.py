@@ -15,17 +15,17 @@ from ..._stats.fit_estimates import FitEstimates
 from ..._stats.least_squares.fit import FTest, LinearFit, TermTest
 from ..._stats.least_squares.reparameterize import reexpressed
 from ..parameters.checks import check_number
+from ..regression.base import Model
 from ..regression.covariance import too_many_restrictions
-from ..regression.model import LinearModel
 
 
-def coef_table(model: LinearModel, confidence: float = 0.95) -> pd.DataFrame:
+def coef_table(model: Model, confidence: float = 0.95) -> pd.DataFrame:
     model.check_inference("coef_table")
     check_number(confidence, "confidence", 0, 1, closed=False)
     return pd.DataFrame(model.coef_columns(confidence), model.estimates.names)
 
 
-def z_score_table(model: LinearModel, confidence: float) -> pd.DataFrame | None:
+def z_score_table(model: Model, confidence: float) -> pd.DataFrame | None:
     """Return the slopes of a fit on z-scores of the target and the numbers. Levels stay 0 or 1.
 
     None without interactions, or where centring them would make another model.
@@ -57,7 +57,7 @@ def z_score_table(model: LinearModel, confidence: float) -> pd.DataFrame | None:
     return table
 
 
-def anova_table(model: LinearModel) -> pd.DataFrame:
+def anova_table(model: Model) -> pd.DataFrame:
     model.check_inference("anova_table")
     fit = model.fit
     test, null_model = fit.test(), fit.null_model
@@ -76,7 +76,7 @@ def anova_table(model: LinearModel) -> pd.DataFrame:
     return table
 
 
-def term_table(model: LinearModel) -> pd.DataFrame:
+def term_table(model: Model) -> pd.DataFrame:
     model.check_inference("term_table")
     tests = term_tests(model.terms, model.fit)
     table = pd.DataFrame(model.term_columns(tests), index=model.terms.names())
@@ -98,7 +98,7 @@ def term_tests(terms: Terms, fit: LinearFit) -> list[TermTest]:
     ]
 
 
-def f_test(model: LinearModel, features: Any) -> FTest:
+def f_test(model: Model, features: Any) -> FTest:
     model.check_inference("f_test")
     features = as_list(features, "features")
     model.schema.refuse_contrast(features)

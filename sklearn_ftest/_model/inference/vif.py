@@ -4,10 +4,10 @@ import numpy as np
 
 from ..._linalg.arrays import NO_COLUMNS, Array
 from ..._stats.least_squares.extra_sum_of_squares import gvif
-from ..regression.model import LinearModel
+from ..regression.base import Model
 
 
-def inflation_by_others(model: LinearModel, terms: Array) -> Array:
+def inflation_by_others(model: Model, terms: Array) -> Array:
     """Return these terms' GVIF^(1/df) against the terms that share no input with them."""
     solution, everything = model.fit.solution, model.terms
     inputs = [set(everything.positions([term])) for term in range(len(everything))]

@@ -1,18 +1,19 @@
 """The parameters that every estimator has."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any, TypeVar, get_args
 
-from sklearn.base import ClassifierMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_scalar
 
 from ..._data.design.products import ProductList
 from ..._data.formula.expansion import formula_target, has_intercept
 from ..._data.preprocessing.specification import DesignSpec
+from ..._data.reading.ignored_columns import Ignoring
 from ..._data.sources import Source, open_source
 from ..._data.table.schema import as_list
+from ..._stats.glm.family import Family
 from .checks import check_choice
 from .choices import CovType, HandleUnknown, Missing, WeightType
 
@@ -36,36 +37,28 @@ class FitOptions:
     max_lag: int | None = None
     # The terms, if they were learned from other rows.
     product_list: ProductList | None = None
-    direction: str = "forward"
     clip: bool | str = False
-    crosses_curves: bool = False
-    firth: bool | str = "auto"
-    event: Any = None
     absorb: Any = None
-    is_selector: bool = False
-    include: Any = None
-    start: Any = None
-    requires: Any = None
-    feature_groups: Any = None
+    # None for least squares.
+    family: Family | None = None
+    ignoring: Ignoring = field(default_factory=Ignoring)
+    # What a search asks of the design. See `SearchOptions.asking`.
+    needs_moments: bool = False
+    crosses_curves: bool = False
 
     def __post_init__(self) -> None:
         check_choice(self.fit_intercept, "fit_intercept", (True, False))
         check_choice(self.weight_type, "weight_type", get_args(WeightType))
         check_choice(self.missing, "missing", get_args(Missing))
         check_choice(self.clip, "clip", ("auto", True, False))
-        check_choice(self.firth, "firth", ("auto", True, False))
         if self.min_frequency is not None:
             check_scalar(self.min_frequency, "min_frequency", Integral, min_val=1)
         check_choice(self.handle_unknown, "handle_unknown", get_args(HandleUnknown))
-        check_choice(self.cov_type, "cov_type", ("auto",) * self.is_binary + get_args(CovType))
+        check_choice(self.cov_type, "cov_type", ("auto",) * bool(self.family) + get_args(CovType))
         if self.max_lag is not None:
             check_scalar(self.max_lag, "max_lag", Integral, min_val=0)
         if not isinstance(self.formula, str | None):
             raise TypeError(f'formula must be text such as "a + b*c"; got {self.formula!r}.')
-
-    @property
-    def is_binary(self) -> bool:
-        return self.target == "binary"
 
     def for_weights(self, weight_type: str | None) -> "FitOptions":
         """Settle ``cov_type="auto"``: weights that are not frequencies are sampling weights."""
@@ -98,7 +91,7 @@ class FitOptions:
             imputes,
             self.min_frequency,
             self.product_list,
-            needs_moments=self.direction == "backward",
+            needs_moments=self.needs_moments,
             indicates=self.missing == "indicator",
             crosses_curves=self.crosses_curves,
         )
@@ -123,21 +116,24 @@ class FitOptions:
         """Open the rows of a fit."""
         reading |= {"missing": self.missing, "formula": self.formula, "target": self.target}
         reading |= {"absorb": self.absorbed, "are_frequencies": self.weight_type == "frequency"}
-        reading |= {"is_selector": self.is_selector, "pools": self.min_frequency is not None}
-        reading["naming"] = (
-            self.include,
-            self.start,
-            self.requires,
-            self.feature_groups,
-            self.interactions,
-        )
-        return open_source(X, self.target_of(y), sample_weight, **reading)
+        return open_source(X, self.target_of(y), sample_weight, ignoring=self.ignoring, **reading)
 
 
-def from_parameters(kind: type[T], estimator: object) -> T:
+def fit_options(estimator: Any) -> FitOptions:
+    """Return an estimator's options, among which it hands down its family."""
+    given, family = vars(estimator), getattr(estimator, "_family", None)
+    named = ("include", "start", "requires", "feature_groups", "interactions")
+    ignoring = Ignoring(
+        is_selector=isinstance(estimator, SelectorMixin),
+        pools_rare_levels=given.get("min_frequency") is not None,
+        named_columns=tuple(map(given.get, named)),
+    )
+    target = {"target": family.target_kind} if family else {}
+    return from_parameters(FitOptions, estimator, family=family, ignoring=ignoring, **target)
+
+
+def from_parameters(kind: type[T], estimator: object, **others: Any) -> T:
     """Fill in a dataclass from those of an estimator's parameters that it has fields for."""
-    parameters = vars(estimator) | {"is_selector": isinstance(estimator, SelectorMixin)}
-    if isinstance(estimator, ClassifierMixin):
-        parameters = parameters | {"target": "binary"}
+    parameters = vars(estimator) | others
     names = kind.__dataclass_fields__  # type: ignore[attr-defined]
     return kind(**{name: parameters[name] for name in names if name in parameters})

@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from numbers import Integral
 from typing import Any, ClassVar, get_args
 
 from sklearn.utils import check_scalar
 
+from ..._data.design.coding import Coding
 from ..._data.design.terms import Terms
 from ..._data.messages import quoted, warn
 from ..._search.rule import AutoThreshold, Rule, can_cycle
 from .checks import check_choice, check_number
 from .choices import Criterion, Direction
+from .fit_options import FitOptions
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class SearchOptions:
     generated_share: float | None = None
 
     criteria: ClassVar[tuple[str, ...]] = get_args(Criterion)
+    is_stepwise: ClassVar[bool] = True
 
     def check(self) -> None:
         check_choice(self.direction, "direction", get_args(Direction))
@@ -72,10 +75,18 @@ class SearchOptions:
         if self.requires is not None and not isinstance(self.requires, Mapping):
             raise TypeError('requires must be a dict such as {"a_b": ["a", "b"]}.')
 
+    def check_size(self, coding: Coding) -> None:
+        """Refuse a design that is too large for this search, before its moments are formed."""
+
     @property
     def enters_by_auto(self) -> bool:
         is_by_p = self.criterion == "f" and self.f_enter is None and self.f_remove is None
         return is_by_p and self.p_enter == "auto" and self.direction != "backward"
+
+    def asking(self, options: FitOptions) -> FitOptions:
+        """Add to the options what this search asks of the design."""
+        is_backward = self.direction == "backward"
+        return replace(options, needs_moments=is_backward, crosses_curves=self.enters_by_auto)
 
     def _check_no_cycle(self, measure: str, enter: float, remove: float) -> None:
         if self.direction == "both" and can_cycle(measure, enter, remove):

@@ -24,6 +24,8 @@ from .passes import RowPasses
 
 
 def check_second_pass(source: Source | None, options: FitOptions) -> None:
+    if source and options.family:
+        source.require_rereading("A likelihood fit")
     if options.cov_type == "nonrobust":
         return
     if source is None or (source.is_chunk and options.cov_type == "cluster"):
@@ -59,8 +61,7 @@ def with_sandwich(
     """Return the fit of these columns with robust errors, and how many rows have leverage 1."""
     scores = Scores(fit.axes, leverage_power(options), columns)
     meat = meat_of(scores, passes, options, fit.null_model)
-    df = fit.df_resid if meat.n_clusters is None else fit.df_clustered
-    return fit.with_sandwich(meat.sandwich(df)), len(meat.leverage_one_rows)
+    return fit.with_sandwich(meat.sandwich(fit.df_resid)), len(meat.leverage_one_rows)
 
 
 def leverage_power(options: FitOptions) -> float:
@@ -77,7 +78,11 @@ def meat_of(scores: Scores, passes: RowPasses, options: FitOptions, null_model: 
         meat = passes.reduce(partial(_independent_meat, scores), hc.add_shares, scores.columns)
         return meat._replace(numerator=n) if options.cov_type == "HC1" else meat
     total = passes.reduce(partial(_cluster_scores, scores), add_scores, scores.columns)
-    return clustered_meat(scores, total, n)._replace(nested_df=null_model.absorbed.nested_df)
+    meat = clustered_meat(scores, total, n)
+    if options.family is not None:
+        # This leaves a correction of G / (G - 1) alone, as in Stata's logit and R's vcovCL.
+        return meat._replace(products=meat.products * meat.scale(n - 1), numerator=None)
+    return meat._replace(nested_df=null_model.absorbed.nested_df)
 
 
 def too_many_restrictions(n_restrictions: int, n_clusters: int | None) -> str | None:

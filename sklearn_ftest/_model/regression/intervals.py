@@ -15,11 +15,11 @@ from ..._stats.prediction import margins, not_estimable
 from ..parameters.checks import check_choice, check_number
 from ..parameters.choices import IntervalKind
 from ..parameters.fit_options import FitOptions
-from .model import LinearModel
+from .base import Model
 
 
 def interval_table(
-    model: LinearModel, source: Source, options: FitOptions, confidence: float, kind: str
+    model: Model, source: Source, options: FitOptions, confidence: float, kind: str
 ) -> pd.DataFrame:
     source.require_memory("predict_interval")
     model.check_inference("predict_interval")

@@ -38,6 +38,12 @@ class RowPasses:
         sample = self.source.sample
         return None if sample is None else self._coder(sample)
 
+    def reweighed(self, reweigh: Callable[[Rows], Rows]) -> "RowPasses":
+        """Return passes over the working rows, without coding those in memory again."""
+        other = replace(self, reweigh=reweigh)
+        vars(other)["in_memory"] = self.in_memory
+        return other
+
     @property
     def _coder(self) -> Callable[[Sample], Rows]:
         return partial(_coded, self.coding, self.positions, self.classes, self.absorption)
@@ -78,5 +84,5 @@ def _visit(
     sample: Sample,
 ) -> T:
     rows = rows or coder(sample)
-    rows = rows if columns is None else rows.select(columns)
-    return function(rows if reweigh is None else reweigh(rows), sample)
+    rows = rows if reweigh is None else reweigh(rows)
+    return function(rows if columns is None else rows.select(columns), sample)

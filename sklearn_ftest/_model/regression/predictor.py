@@ -20,10 +20,10 @@ from ..._data.sources.answers import Answer
 from ..._data.table.schema import Schema
 from ..._data.table.table import Table
 from ..._linalg.arrays import Array
+from ..._stats.link import LINKS
 from ..absorbing.fixed_effects import FixedEffects
 from ..parameters.fit_options import FitOptions
 from .limits import NO_LIMITS, Limits
-from .link import LINKS
 
 
 class Line(NamedTuple):

@@ -16,7 +16,7 @@ from ..parameters.fit_options import FitOptions
 from ..parameters.search_options import SearchOptions
 from ..progress import slow_progress
 from ..regression.covariance import check_second_pass
-from ..selection.candidates import Problem, search_data, wants_moments
+from ..selection.candidates import SelectionProblem, search_data, wants_moments
 from ..selection.move_tests import condensed_test
 from ..selection.selection import Selection, check_targets, select_in
 from ..summarising import check_references
@@ -63,6 +63,7 @@ def select_by_cv(
 ) -> tuple[Selection, Tuning]:
     """Try each threshold on each fold, then search all the rows at the best."""
     sample = source.require_sample("Tuning")
+    options = replace(search_options.asking(options), crosses_curves=False)
     design_spec, direction = options.design_spec, search_options.direction
     check_second_pass(source, options)
     check_targets(sample.targets, options)
@@ -80,7 +81,7 @@ def select_by_cv(
     with sample.explaining():
         partition = FoldPartition.of(sample, coding, splits) if shares else None
         data = partition.whole() if partition else search_data(sample, coding, direction)
-        whole = Problem.of(data, options, search_options.feature_groups)
+        whole = SelectionProblem.of(data, options, search_options.feature_groups)
         auto = AutoThreshold.of(whole.space)
         thresholds = _thresholds(p_enters, search_options, auto)
         if isinstance(p_enters, str) and auto.n_generated:
@@ -98,7 +99,7 @@ def select_by_cv(
             else:
                 training = take(sample, train)
                 data = search_data(training, specified_coding(training, design_spec), direction)
-            problem = Problem.of(data, in_folds, search_options.feature_groups, memory)
+            problem = SelectionProblem.of(data, in_folds, search_options.feature_groups, memory)
             moments = partition.held_out(i) if partition and len(test) else None
             held_out = _held_out(problem, moments, sample, test, weights, options.clip)
             rules = [each.rule(problem.terms, auto) for each in grid]
@@ -115,7 +116,7 @@ def select_by_cv(
 
 
 def _held_out(
-    training: Problem,
+    training: SelectionProblem,
     moments: Moments | None,
     sample: Sample,
     test: Array,

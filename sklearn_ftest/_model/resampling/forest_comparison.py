@@ -24,11 +24,12 @@ from ..._data.table.levels import Factor
 from ..._linalg.arrays import Array
 from ..._linalg.threads import serial_blas
 from ..._stats.discriminant import classify
-from ..logistic.fit import fit_logistic
+from ..glm.fit import fit_likelihood
 from ..moments import specified_coding
 from ..parameters.fit_options import FitOptions
 from ..progress import slow_progress
-from ..regression.model import LinearModel, fit_model
+from ..regression.base import Model
+from ..regression.model import fit_model
 from ..selection.selection import Search, Selection
 from .folds import split
 from .forest_features import input_evidence, input_shares, inputs_read, nonlinear_terms
@@ -183,7 +184,7 @@ def _predict(selection: Selection, training: Sample, held_out: Sample) -> Array:
     )
 
 
-def _predict_by(model: LinearModel, held_out: Sample) -> Array:
+def _predict_by(model: Model, held_out: Sample) -> Array:
     values = model.predictor.evaluate(held_out.table)
     if (classes := held_out.targets.classes) is None:
         return values
@@ -193,14 +194,13 @@ def _predict_by(model: LinearModel, held_out: Sample) -> Array:
 
 def _predict_by_all(options: FitOptions, training: Sample, held_out: Sample) -> Array | None:
     """Predict by the model of every input, or of every term of the formula."""
-    is_logistic = options.target == "binary"
-    options = FitOptions(options.fit_intercept, formula=options.formula, target=options.target)
+    options = FitOptions(options.fit_intercept, formula=options.formula, family=options.family)
     coding = specified_coding(training, options.design_spec)
     if coding.n_columns > MAX_DESIGN_COLUMNS:
         return None
-    if not (training.targets.is_single or is_logistic):
+    if not (training.targets.is_single or options.family):
         return _predict_jointly(coding, options.intercept, training, held_out)
-    fit = fit_logistic if is_logistic else fit_model
+    fit = fit_likelihood if options.family else fit_model
     return _predict_by(fit(MemorySource.of(training), options), held_out)
 
 

@@ -20,7 +20,7 @@ from ..inference.tables import term_tests, type_two_test
 from ..moments import specified_coding
 from ..parameters.fit_options import FitOptions
 from ..regression.model import fit_model
-from ..selection.candidates import CodedRows, Problem
+from ..selection.candidates import CodedRows, SelectionProblem
 from ..selection.selection import Selection
 from ..selection.tables import excluded_table
 
@@ -81,7 +81,7 @@ def nonlinear_terms(selection: Selection, inputs: list[int]) -> list[str]:
 def _marginal_f(sample: Sample, intercept: bool) -> Array:
     sample = sample.select(inputs_read(sample))
     data = CodedRows(sample, Coding(sample.schema))
-    test = Problem.of(data, FitOptions(intercept)).test
+    test = SelectionProblem.of(data, FitOptions(intercept)).test
     return test.excluded(test.space.state(frozenset(), "forward")).f
 
 
@@ -131,7 +131,7 @@ def _chosen_f(selection: Selection, tested: set[int]) -> float:
 def _as_if_added(selection: Selection, tested: list[int], given: list[int]) -> Any:
     """Test some chosen products as one term, given others. It needs no fitted model."""
     options = FitOptions(selection.path.null_model.intercept)
-    whole = Problem.of(selection.chosen_moments, options)
+    whole = SelectionProblem.of(selection.chosen_moments, options)
     places = sorted(selection.terms.places(selection.path.chosen))
     parts = [
         whole.terms.columns.columns_of(np.searchsorted(places, part).tolist())
@@ -156,7 +156,7 @@ def _sizes(selection: Selection) -> tuple[Array, Array]:
         if not others and len(coding.products[place]) == 1:
             vif[position] = gvif[place]
             if model and selection.targets.is_single and len(columns := coding.columns[place]) == 1:
-                beta[position] = model.fit_statistics.beta[columns[0]]
+                beta[position] = model.reported.beta[columns[0]]
     return beta, vif
 
 

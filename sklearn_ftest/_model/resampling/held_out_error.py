@@ -17,7 +17,7 @@ from ..parameters.fit_options import FitOptions
 from ..regression.limits import NO_LIMITS, limits_for
 from ..regression.model import solve
 from ..regression.predictor import Line, Predictor
-from ..selection.candidates import Problem
+from ..selection.candidates import SelectionProblem
 
 
 def error_weights(sample: Sample) -> Array | None:
@@ -57,7 +57,7 @@ class HeldOutRows:
 
     def __init__(
         self,
-        training: Problem,
+        training: SelectionProblem,
         held_out: Sample,
         weights: Array | None = None,
         clip: bool | str = False,
@@ -99,7 +99,11 @@ class HeldOutMoments:
     """Gives the same errors without reading a row, if training has seen every held-out level."""
 
     def __init__(
-        self, training: Problem, moments: Moments, held_out: Moments, weights: Array | None = None
+        self,
+        training: SelectionProblem,
+        moments: Moments,
+        held_out: Moments,
+        weights: Array | None = None,
     ) -> None:
         self._training, self._weights = training, weights
         self._r_factor = recoded(moments, training.terms.coding)

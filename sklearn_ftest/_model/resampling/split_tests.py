@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -16,11 +17,10 @@ from ..._linalg.design_matrix import Rows
 from ..._stats.covariance.jackknife import with_jackknife
 from ..._stats.distributions import f_tail
 from ..._stats.least_squares.fit import LinearFit, least_squares
-from ..._stats.logistic.likelihood import working_rows
 from ..absorbing.absorption import absorb
+from ..glm.fit import estimate, likelihood_model
+from ..glm.refits import Refits
 from ..inference.tables import term_table, type_two_test
-from ..logistic.fit import estimate, logistic_model
-from ..logistic.refits import Refits
 from ..moments import Moments, recoded
 from ..parameters.fit_options import FitOptions
 from ..regression.covariance import with_errors
@@ -60,7 +60,7 @@ def linear_p(terms: Terms, moments: Moments, half: Sample, options: FitOptions) 
     return _wald_p(terms, fit, fit.df_inference)
 
 
-def logistic_p(terms: Terms, moments: Moments, half: Sample, options: FitOptions) -> Array:
+def likelihood_p(terms: Terms, moments: Moments, half: Sample, options: FitOptions) -> Array:
     """Test by likelihood ratio or, where the likelihood is not trusted, as `linear_p` does."""
     if not np.ptp(half.target):
         return np.ones(len(terms))
@@ -69,17 +69,20 @@ def logistic_p(terms: Terms, moments: Moments, half: Sample, options: FitOptions
     are_counts = frequency or half.weights is None
     if half.groups is None and are_counts and options.cov_type in ("auto", "nonrobust"):
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            return term_table(logistic_model(terms, moments, source, options))["p"].to_numpy()
+            return term_table(likelihood_model(terms, moments, source, options))["p"].to_numpy()
     passes, r_factor = RowPasses(source, coding), recoded(moments, coding)
     robust = replace(options, cov_type="HC3")
     refits = Refits.of(passes, robust, r_factor.means[-1], r_factor.counts)
     linear = least_squares(r_factor, intercept, frequency)
-    found = estimate(refits, linear, np.arange(coding.n_columns), options.firth)
+    found = estimate(refits, linear, np.arange(coding.n_columns))
+    family = refits.setup.family
     if half.groups is None:
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            fit = with_errors(found.fit, found.reweighing(passes), robust)
+            fit = with_errors(
+                found.fit, passes.reweighed(partial(found.working_rows, family)), robust
+            )
     else:
-        rows = working_rows(found.maximum.coef, found.maximum.penalty, frequency, half.rows(coding))
+        rows = found.working_rows(family, half.rows(coding))
         fit = with_jackknife(found.fit, rows, cluster_numbers(half))
     p = _wald_p(terms, fit, np.inf if fit.n_clusters is None else fit.n_clusters - 1)
     # Separated rows show no scatter, so robust errors that rest on them are too small.

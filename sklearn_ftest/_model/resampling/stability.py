@@ -23,7 +23,7 @@ from ..progress import slow_progress
 from ..regression.weights import AMBIGUITY, are_ambiguous, resolve_weight_type
 from ..selection.selection import Search, check_targets
 from ..summarising import check_references
-from .split_tests import cluster_numbers, linear_p, logistic_p
+from .split_tests import cluster_numbers, likelihood_p, linear_p
 
 # Of rows or clusters: each half needs two.
 _FEWEST = 4
@@ -81,7 +81,7 @@ def stability_table(
 
 
 def _has_tests(sample: Sample, options: FitOptions) -> bool:
-    return sample.targets.is_single or options.target == "binary"
+    return sample.targets.is_single or options.family is not None
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class _Splitting:
         if (product_list := terms.coding.product_list) is not None:
             # A half may lack a reference level, on which no test of a term depends.
             product_list = replace(product_list, categories=dict.fromkeys(product_list.categories))
-        is_wilks = sample.targets.classes is not None and options.target != "binary"
+        is_wilks = sample.targets.classes is not None and options.family is None
         settled: dict[str, Any] = {
             "weight_type": weight_type or options.weight_type,
             "target": "classes" if is_wilks else options.target,
@@ -177,5 +177,5 @@ class _Splitting:
             product_list = product_list.select(sorted(self.terms.places(chosen)))
         moments = moments_of(half, coding_for(half.table, half.weights, product_list))
         terms = self.terms.chosen(chosen, moments.coding.for_model(self.options.intercept))
-        test = logistic_p if self.options.target == "binary" else linear_p
+        test = likelihood_p if self.options.family else linear_p
         return test(terms, moments, half, self.options)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._search.criteria.move_test import MoveTest, Step
+from ..._search.criteria.base import MoveTest, Step
 from ..._search.criteria.ranking import NO_TERM
 from ..._search.criteria.thresholds import lets_in
 from ..._search.models.responses import OBSERVED
@@ -95,7 +95,7 @@ class Fold:
         for step in steps:
             trial = None
             while waiting and not lets_in(
-                waiting[0].to_enter, step.ss / step.rss, 1, step.df_resid
+                waiting[0].to_enter, step.ss / step.loss, 1, step.df_resid
             ):
                 waiting.popleft()
                 if trial is None:

@@ -8,7 +8,7 @@ import numpy as np
 from ..._data.reading.sample import Sample
 from ..._stats.added_variable import AddedVariable, added_variables
 from ..inference.tables import term_table
-from ..regression.model import LinearModel
+from ..regression.base import Model
 from .selection import Selection
 from .tables import excluded_table
 
@@ -22,7 +22,7 @@ class Panel(NamedTuple):
 
 
 def panels(
-    record: LinearModel | Selection, sample: Sample, features: Any, given: Any, limit: int
+    record: Model | Selection, sample: Sample, features: Any, given: Any, limit: int
 ) -> list[Panel]:
     if isinstance(record, Selection):
         model = record.require_model("AddedVariableDisplay")
@@ -48,9 +48,9 @@ def panels(
     ]
 
 
-def _ranked(record: LinearModel | Selection) -> list[int]:
+def _ranked(record: Model | Selection) -> list[int]:
     """Return the places of the products, the most telling first."""
-    if isinstance(record, LinearModel):
+    if isinstance(record, Model):
         return record.terms.places(np.argsort(term_table(record)["p"].to_numpy(), kind="stable"))
     table = excluded_table(record).assign(term=record.path.excluded.terms)
     runners_up = table[table["df"] > 0].sort_values("p", kind="stable")["term"]

@@ -37,6 +37,7 @@ class SubsetOptions(SearchOptions):
     n_best: int = 1
 
     criteria = get_args(SubsetCriterion)
+    is_stepwise = False
 
     def check(self) -> None:
         super().check()

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 from ..._data.design.coding import MAX_DESIGN_COLUMNS, Coding
 from ..._data.design.terms import Terms
 from ..._data.reading.sample import Sample
+from ..._data.reading.target import Targets
 from ..._linalg.from_rows.row_vectors import RowVectors
 from ..._linalg.r_factor import Counts
 from ..._linalg.vectors import RFactorVectors, Vectors
-from ..._search.criteria.move_test import MoveTest
+from ..._search.criteria.base import MoveTest
 from ..._search.criteria.partial_f import PartialF
 from ..._search.criteria.wilks import wilks_test
 from ..._search.models.model_space import ModelSpace
@@ -21,17 +22,29 @@ from ..parameters.fit_options import FitOptions
 from ..parameters.search_options import brought_by
 from ..regression.weights import are_ambiguous, resolve_weight_type
 
-# Up to this many design columns, one Gram matrix costs less than a search's passes.
-_FEW_COLUMNS = 500
+# Up to this many design columns, one Gram matrix costs less than a search's passes, or
+# than those of one step.
+_FEW_COLUMNS, _FEW_REWEIGHTED = 500, 128
 # Derived columns must be computed and held for a search on demand, which moves that limit up
 # for a table with this many rows for each column.
 _FEW_DERIVED_COLUMNS, _TALL = 1200, 10
 _MOST_CELLS_HELD = 2**27
 
 
-def wants_moments(coding: Coding, n_rows: int, direction: str) -> bool:
-    """Say whether to form all cross-products at once, rather than as the search needs them."""
+def wants_moments(coding: Coding, n_rows: int, direction: str, is_reweighted: bool = False) -> bool:
+    """Say whether to form all cross-products at once, rather than as the search needs them.
+
+    A search that ``is_reweighted`` pays for them again at every step.
+    """
     n_columns = coding.n_columns
+    if is_reweighted and direction != "backward" and n_columns > _FEW_REWEIGHTED:
+        n_levels = sum(coding.widths[place] for place in coding.factors)
+        n_numbers = n_columns - n_levels
+        # Indicators cost little in cross-products, and much once they are a model's vectors.
+        by_moments = n_rows * n_numbers**2 + 4 * n_columns**3
+        by_rows = n_rows * (_FEW_REWEIGHTED * n_numbers + 8 * n_levels**2)
+        is_too_large = n_numbers * n_rows > _MOST_CELLS_HELD
+        return (by_moments < by_rows or is_too_large) and n_columns <= MAX_DESIGN_COLUMNS
     if direction == "backward" or n_columns <= _FEW_COLUMNS:
         return True
     if coding.product_list is not None and n_columns <= min(_FEW_DERIVED_COLUMNS, n_rows / _TALL):
@@ -48,19 +61,21 @@ class CodedRows(NamedTuple):
     coding: Coding
 
 
-def search_data(sample: Sample, coding: Coding, direction: str) -> CodedRows | Moments:
+def search_data(
+    sample: Sample, coding: Coding, direction: str, is_reweighted: bool = False
+) -> CodedRows | Moments:
     """Return rows in memory in the form in which a search reads them best."""
     n_rows, targets = sample.table.n_rows, sample.targets
     # On demand, a search holds several copies of the classes' indicators.
     is_costly = targets.classes is not None and 8 * n_rows * targets.n_responses > _MOST_CELLS_HELD
     is_costly = is_costly and coding.n_columns <= min(n_rows, MAX_DESIGN_COLUMNS)
-    if is_costly or wants_moments(coding, n_rows, direction):
+    if is_costly or wants_moments(coding, n_rows, direction, is_reweighted):
         return moments_of(sample, coding)
     return CodedRows(sample, coding)
 
 
 @dataclass(frozen=True)
-class Problem:
+class SelectionProblem:
     """``data`` is what the search reads, through the space of ``test``."""
 
     data: CodedRows | Moments
@@ -77,7 +92,7 @@ class Problem:
         options: FitOptions,
         feature_groups: Any = None,
         memory: int = 0,
-    ) -> "Problem":
+    ) -> "SelectionProblem":
         intercept = options.intercept
         terms = Terms.of(data.coding.for_search(intercept), feature_groups)
         vectors: Vectors
@@ -99,6 +114,10 @@ class Problem:
         is_ambiguous = are_ambiguous(options.weight_type, counts, dropped_rows)
         test = PartialF if targets.is_single else wilks_test(null_model)
         return cls(data, terms, test(space), weight_type, is_ambiguous)
+
+    @property
+    def targets(self) -> Targets:
+        return self.data.targets if isinstance(self.data, Moments) else self.data.sample.targets
 
     @property
     def space(self) -> ModelSpace:

@@ -6,26 +6,26 @@ import numpy as np
 
 from ..._data.design.recoding import recoding
 from ..._data.sources import Source
+from ..._search.criteria.base import MoveTest
 from ..._search.criteria.likelihood import ScoreTest
-from ..._search.criteria.move_test import MoveTest
 from ..._search.criteria.partial_f import PartialF
 from ..._search.criteria.robust_moves import RobustMoves
 from ..._search.criteria.wald import RobustWald
 from ..._search.rule import Rule
-from ..._search.stepwise.confirmation import ByLikelihood, Confirmation
+from ..._search.stepwise.confirmation import ByRefit, Confirmation
 from ..._search.stepwise.constraints import Constraint, Signs
 from ..parameters.fit_options import FitOptions
 from ..regression.covariance import leverage_power, meat_of
 from ..regression.passes import RowPasses
-from .candidates import Problem
-from .logistic_moves import logistic_test
+from .candidates import SelectionProblem
+from .likelihood_moves import likelihood_test
 
 
 def stepwise_test(
-    problem: Problem, source: Source | None, options: FitOptions, criterion: str
+    problem: SelectionProblem, source: Source | None, options: FitOptions, criterion: str
 ) -> MoveTest:
-    if source and options.target == "binary":
-        return logistic_test(problem, source, options, criterion)
+    if source and options.family:
+        return likelihood_test(problem, source, options, criterion)
     if source and options.cov_type != "nonrobust" and criterion == "f":
         return RobustWald(_robust_moves(problem, source, options))
     return problem.test
@@ -38,24 +38,24 @@ def condensed_test(test: MoveTest, rule: Rule) -> MoveTest:
     return type(test)(test.space.condensed())
 
 
-def can_confirm(problem: Problem, source: Source | None, rule: Rule) -> bool:
+def can_confirm(problem: SelectionProblem, source: Source | None, rule: Rule) -> bool:
     """Say whether there are generated terms, and rows and a numeric target to confirm them by."""
     return bool(source and rule.generated_enter and isinstance(problem.test, PartialF))
 
 
-def entry_checks(problem: Problem, source: Source | None, rule: Rule) -> list[Constraint]:
+def entry_checks(problem: SelectionProblem, source: Source | None, rule: Rule) -> list[Constraint]:
     test, checks = problem.test, list[Constraint]()
     if source and rule.confirms and rule.generated_enter:
         moves = _robust_moves(problem, source, FitOptions(cov_type="HC3"))
         checks.append(Confirmation(moves, rule.generated_enter))
-    if type(test) is ScoreTest:
-        checks.append(ByLikelihood(test, rule))
+    if isinstance(test, ScoreTest) and not rule.is_information:
+        checks.append(ByRefit(test, rule))
     if rule.signs:
         checks.append(_signs(problem, rule))
     return checks
 
 
-def _robust_moves(problem: Problem, source: Source, options: FitOptions) -> RobustMoves:
+def _robust_moves(problem: SelectionProblem, source: Source, options: FitOptions) -> RobustMoves:
     passes, space = (
         RowPasses(source, problem.terms.coding, absorption=problem.absorption),
         problem.space,
@@ -64,7 +64,7 @@ def _robust_moves(problem: Problem, source: Source, options: FitOptions) -> Robu
     return RobustMoves(space, meat, leverage_power(options))
 
 
-def _signs(problem: Problem, rule: Rule) -> Signs:
+def _signs(problem: SelectionProblem, rule: Rule) -> Signs:
     """The signs are those of the table of coefficients, whose products are not centred."""
     if not isinstance(problem.test, PartialF | ScoreTest):
         raise ValueError(

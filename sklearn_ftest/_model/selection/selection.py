@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from ..._data.design.coding import Coding
 from ..._data.design.terms import Terms
@@ -15,20 +16,21 @@ from ..._data.table.schema import Schema
 from ..._search.rule import AutoThreshold, Rule
 from ..._search.stepwise.path import Path, search
 from ..absorbing.absorption import absorb
-from ..logistic.fit import check_source, logistic_model
-from ..logistic.outcomes import classes_of
+from ..glm.fit import likelihood_model
+from ..glm.outcomes import classes_of
 from ..moments import Moments, recoded, specified_coding
 from ..parameters.fit_options import FitOptions
 from ..parameters.search_options import SearchOptions
 from ..progress import step_progress
+from ..regression.base import Model
 from ..regression.covariance import check_second_pass
-from ..regression.model import LinearModel, linear_model
+from ..regression.model import linear_model
 from ..regression.passes import RowPasses
 from ..regression.predictor import Predictor
 from ..regression.weights import AMBIGUITY
 from ..summarising import check_references, moments_for
-from .best_subset import SubsetOptions, SubsetPath, search_subsets
-from .candidates import CodedRows, Problem, search_data
+from .best_subset import SubsetPath, search_subsets
+from .candidates import CodedRows, SelectionProblem, search_data
 from .move_tests import can_confirm, condensed_test, entry_checks, stepwise_test
 
 OVERFITTED = (
@@ -51,7 +53,7 @@ class Selection:
     auto: AutoThreshold | None
     path: Path
     chosen_moments: Moments
-    model: LinearModel | None
+    model: Model | None
     weight_type: str | None
     has_ambiguous_weights: bool
 
@@ -88,7 +90,7 @@ class Selection:
             return Predictor(self.coding, means, table=self.schema, positions=self.positions)
         return replace(self.model.predictor, table=self.schema, positions=self.positions)
 
-    def require_model(self, feature: str) -> LinearModel:
+    def require_model(self, feature: str) -> Model:
         if self.model is None:
             raise ValueError(self.describe_lack(feature))
         return self.model
@@ -100,11 +102,11 @@ class Selection:
     def describe_lack(self, feature: str) -> str:
         """Say why there is no model, and what to do."""
         following = "a classifier" if self.targets.classes else "a regressor"
-        is_binary = self.targets.classes and len(self.targets.classes.levels) == 2
+        has_two = self.targets.classes and len(self.targets.classes.levels) == 2
         return (
             f"{feature} needs one numeric target, but this selector was fitted on "
             f"{self.targets.description}, so it has no estimator_. Fit {following} on what "
-            f"transform returns, as a Pipeline does.{f' {FOR_TWO_CLASSES}' if is_binary else ''}"
+            f"transform returns, as a Pipeline does.{f' {FOR_TWO_CLASSES}' if has_two else ''}"
         )
 
     def check_inference(self, feature: str) -> None:
@@ -124,43 +126,45 @@ def select(
     *,
     is_partial: bool = False,
 ) -> Selection:
-    """Summarise the rows, search among the terms, and fit those chosen."""
-    source = data if isinstance(data, Source) else None
+    """Prepare the candidates, search among them, and fit those chosen."""
+    options = search_options.asking(options)
+    source, problem = _prepare(data, options, search_options, is_partial)
+    return select_in(problem, source, options, search_options, is_partial=is_partial)
+
+
+def _prepare(
+    data: Source | Moments, options: FitOptions, search_options: SearchOptions, is_partial: bool
+) -> tuple[Source | None, SelectionProblem]:
+    """Return the rows, if there are any, and the candidates with the test of their moves."""
+    source, absorption = data if isinstance(data, Source) else None, None
     check_second_pass(source, options)
-    if source and options.target == "binary":
-        check_source(source, options)
-    options = replace(options, crosses_curves=search_options.enters_by_auto)
-    check = search_options.check_size if isinstance(search_options, SubsetOptions) else None
     candidates: CodedRows | Moments
-    absorption = None
-    if options.absorbed:
-        source, candidates, absorption = absorb(data, options)
-        check_targets(candidates.targets, options)
-    elif source is not None and source.sample is not None:
+    if source is not None and source.sample is not None and not options.absorbed:
         check_targets(source.sample.targets, options, is_partial=is_partial)
         coding = specified_coding(source.sample, options.design_spec)
         check_references(coding)
-        if check:
-            check(coding)
-        candidates = search_data(source.sample, coding, search_options.direction)
+        search_options.check_size(coding)
+        is_reweighted = options.family is not None
+        candidates = search_data(source.sample, coding, search_options.direction, is_reweighted)
     else:
-        candidates = moments_for(data, options, check)
-        if check:
-            check(candidates.coding)
+        if options.absorbed:
+            source, candidates, absorption = absorb(data, options)
+        else:
+            candidates = moments_for(data, options, search_options.check_size)
+        search_options.check_size(candidates.coding)
         check_targets(candidates.targets, options, is_partial=is_partial)
-    problem = Problem.of(candidates, options, search_options.feature_groups)
+    problem = SelectionProblem.of(candidates, options, search_options.feature_groups)
     problem = replace(problem, absorption=absorption)
-    if not check:
-        problem = replace(
-            problem, test=stepwise_test(problem, source, options, search_options.criterion)
-        )
-    return select_in(problem, source, options, search_options, is_partial=is_partial)
+    if search_options.is_stepwise:
+        test = stepwise_test(problem, source, options, search_options.criterion)
+        problem = replace(problem, test=test)
+    return source, problem
 
 
 def check_targets(targets: Targets, options: FitOptions, *, is_partial: bool = False) -> None:
     """Refuse targets that cannot be searched for, and options that have no meaning for them."""
-    if options.target == "binary":
-        classes_of(targets, options.event)
+    if options.family:
+        classes_of(targets, options.family)
         return
     check_whole(targets, options.target, is_partial=is_partial)
     if not targets.is_single and options.cov_type != "nonrobust":
@@ -176,48 +180,21 @@ def check_targets(targets: Targets, options: FitOptions, *, is_partial: bool = F
 
 
 def select_in(
-    problem: Problem,
+    problem: SelectionProblem,
     source: Source | None,
     options: FitOptions,
     search_options: SearchOptions,
     *,
     is_partial: bool = False,
 ) -> Selection:
+    """Search among prepared candidates, and fit those chosen."""
     terms, auto = problem.terms, AutoThreshold.of(problem.space)
     rule = search_options.rule(terms, auto)
     problem = replace(problem, test=condensed_test(problem.test, rule))
-    path: Path
-    if isinstance(search_options, SubsetOptions):
-        path = search_subsets(problem.space, rule, search_options, require_df=not is_partial)
-        rule = replace(rule, max_terms=path.max_terms)
-    else:
-        if search_options.enters_by_auto and can_confirm(problem, source, rule):
-            rule = replace(rule, confirms=True)
-        checks = entry_checks(problem, source, rule)
-        with step_progress(
-            terms, "chi2" if problem.test.refits else "F", enabled=bool(search_options.verbose)
-        ) as report:
-            path = search(problem.test, rule, report, require_df=not is_partial, constraints=checks)
-    moments, model = problem.moments_of(path.chosen), None
-    chosen = terms.chosen(path.chosen, moments.coding.for_model(options.intercept))
-    positions = sorted(terms.positions(path.chosen))
-    if moments.targets.is_single:
-        passes = (
-            RowPasses(source, chosen.coding, positions, absorption=problem.absorption)
-            if source
-            else None
-        )
-        # Only terms that were forced in, or brought in as parents, can be aliased.
-        is_forced = (
-            rule.include or rule.auto_parents or (rule.start and rule.direction == "forward")
-        )
-        model = linear_model(chosen, moments, passes, options, may_alias=bool(is_forced))
-    elif source and options.target == "binary":
-        model = logistic_model(chosen, moments, source, options, positions)
-    else:
-        _warn_of_targets(moments.targets, terms, path)
-        if problem.has_ambiguous_weights:
-            warn(f"{AMBIGUITY} Until then they count as frequencies, and no tests are shown.")
+    run = _search_stepwise if search_options.is_stepwise else _search_exactly
+    rule, path = run(problem, source, rule, search_options, not is_partial)
+    moments = problem.moments_of(path.chosen)
+    model = _fit_chosen(problem, source, options, rule, path, moments)
     if path.is_overfitted:
         warn(OVERFITTED)
     if not path.chosen:
@@ -238,13 +215,57 @@ def select_in(
     )
 
 
+def _search_stepwise(
+    problem: SelectionProblem, source: Source | None, rule: Rule, options: Any, require_df: bool
+) -> tuple[Rule, Path]:
+    if options.enters_by_auto and can_confirm(problem, source, rule):
+        rule = replace(rule, confirms=True)
+    test, checks = problem.test, entry_checks(problem, source, rule)
+    with step_progress(problem.terms, test.shown.steps[1], enabled=options.verbose > 0) as report:
+        return rule, search(test, rule, report, require_df=require_df, constraints=checks)
+
+
+def _search_exactly(
+    problem: SelectionProblem, source: Source | None, rule: Rule, options: Any, require_df: bool
+) -> tuple[Rule, Path]:
+    path = search_subsets(problem.space, rule, options, require_df=require_df)
+    return replace(rule, max_terms=path.max_terms), path
+
+
+def _fit_chosen(
+    problem: SelectionProblem,
+    source: Source | None,
+    options: FitOptions,
+    rule: Rule,
+    path: Path,
+    moments: Moments,
+) -> Model | None:
+    """Return the model, which classes and several targets lack under Wilks' lambda."""
+    terms = problem.terms.chosen(path.chosen, moments.coding.for_model(options.intercept))
+    positions = sorted(problem.terms.positions(path.chosen))
+    if source and options.family:
+        return likelihood_model(terms, moments, source, options, positions)
+    if moments.targets.is_single:
+        coding, absorption = terms.coding, problem.absorption
+        passes = RowPasses(source, coding, positions, absorption=absorption) if source else None
+        # Only terms that were forced in, or brought in as parents, can be aliased.
+        is_forced = (
+            rule.include or rule.auto_parents or (rule.start and rule.direction == "forward")
+        )
+        return linear_model(terms, moments, passes, options, may_alias=bool(is_forced))
+    _warn_of_targets(moments.targets, problem.terms, path)
+    if problem.has_ambiguous_weights:
+        warn(f"{AMBIGUITY} Until then they count as frequencies, and no tests are shown.")
+    return None
+
+
 def _warn_of_targets(targets: Targets, terms: Terms, path: Path) -> None:
     if targets.classes is None and (dropped := path.null_model.dropped_targets):
         warn(
             f"Targets that add nothing were left out: {quoted(targets.names[j] for j in dropped)}. "
             "Each is constant or a linear combination of earlier targets."
         )
-    exact = [step.term for step in path.steps if step.entered and math.isinf(step.f)]
+    exact = [step.term for step in path.steps if step.entered and math.isinf(step.statistic)]
     if exact and not path.is_overfitted:
         what = "separates some classes" if targets.classes else "fits a combination of the targets"
         warn(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .values import read_array, read_value, write_array
+from .values import read_array, read_value, write_array, write_value
 
 
 def _schema(schema: dict[str, Any]) -> dict[str, Any]:
@@ -63,14 +63,27 @@ def _logistic(model: dict[str, Any]) -> dict[str, Any]:
     added = {"chi2": max(gain, 0.0), "scale": 1.0, "directions": directions, "pure_levels": []}
     tested = list(range(len(read_array(chi2)))) if chi2 else []
     tests = {"tested": tested, "of_terms": chi2, "of_coefficients": None, "bounds": []}
-    return {"working": old["working"], "likelihood": likelihood | added, "tests": tests}
+    return old | {"family": "binomial", "likelihood": likelihood | added, "tests": tests}
+
+
+def _path(path: dict[str, Any], measure: str) -> dict[str, Any]:
+    test = {"logistic_wald": "robust_score"}.get(path["excluded"]["test"], path["excluded"]["test"])
+    steps = []
+    for step in path["steps"]:
+        # Only a logistic search reads these, and its loss is the deviance.
+        loss, change = read_value(step["rss"]), read_value(step["ss"])
+        before = loss + change if step["entered"] else loss - change
+        logs = {"log_likelihood": -loss / 2, "log_likelihood_before": -before / 2}
+        steps.append(step | {name: write_value(value) for name, value in logs.items()})
+    is_by_refits = test == "score" and measure in ("aic", "bic")
+    return path | {"test": "likelihood_ratio" if is_by_refits else test, "steps": steps}
 
 
 def _from_format_2(record: dict[str, Any]) -> dict[str, Any]:
-    if record.get("logistic"):
-        return record | {"logistic": _logistic(record)}
-    if "baseline" in record:
-        return record | {"baseline": record["baseline"] | {"scale": 1.0}}
+    if "logistic" in record:
+        return record | {"glm": record["logistic"] and _logistic(record)}
+    if "path" in record:
+        return record | {"path": _path(record["path"], record["rule"]["measure"])}
     return record
 
 

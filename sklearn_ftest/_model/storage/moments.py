@@ -19,8 +19,8 @@ from ..._data.table.missing_values import DroppedRows
 from ..._data.table.schema import Schema
 from ..._linalg.arrays import Array
 from ..._linalg.r_factor import Absorbed, Counts, RFactor
+from ..._stats.link import LINKS
 from ..moments import Moments, stored_text
-from ..regression.link import LINKS
 from .envelope import dumps, require
 from .fields import (
     ARRAY,
@@ -114,7 +114,10 @@ def _checked_schema(**fields: Any) -> Schema:
     n_inputs, factors = schema.n_inputs, schema.factors
     require(schema.labels is None or len(schema.labels) == n_inputs, "the inputs and their names")
     require(all(0 <= j < n_inputs for j in factors), "the inputs and their categories")
-    require(schema.twofold <= factors.keys(), "the categories and those that are numbers too")
+    require(
+        schema.numeric_and_categorical <= factors.keys(),
+        "the categories and those that are numbers too",
+    )
     require(all(0 <= j < n_inputs for j in schema.ignored), "the inputs and those ignored")
     return schema
 
@@ -136,7 +139,7 @@ SCHEMA = record(
         attribute="imputation",
     ),
     Field("imputed", _COUNT_BY_KEY),
-    Field("twofold", INT_SET),
+    Field("twofold", INT_SET, attribute="numeric_and_categorical"),
     Field("dates", INT_SET),
 )
 

@@ -8,15 +8,18 @@ import pandas as pd
 from ..._data.reading.target import label_array
 from ..._linalg.arrays import Array
 from ..._linalg.r_factor import RFactor
+from ..._stats.glm.binomial import Binomial
+from ..._stats.glm.working_fit import WorkingFit
 from ..._stats.least_squares.fit import LinearFit, least_squares
 from ..._stats.least_squares.sandwich import Sandwich
-from ..._stats.logistic.working_fit import WorkingFit
 from ..absorbing.fixed_effects import FixedEffects
-from ..logistic.model import Likelihood, LogisticModel
-from ..logistic.ratio_tests import RatioTests
+from ..glm.logistic import record_kind
+from ..glm.model import Likelihood, LikelihoodModel
+from ..glm.ratio_tests import RatioTests
 from ..moments import Moments, recoded
+from ..regression.base import Model
 from ..regression.limits import Limits
-from ..regression.model import LinearModel, model_of_fit
+from ..regression.model import LinearModel
 from ..regression.predictor import Line, Predictor
 from .envelope import require
 from .fields import (
@@ -33,7 +36,9 @@ from .fields import (
     each,
     optional,
     pairs,
+    read_fields,
     record,
+    write_fields,
 )
 from .moments import CODING, FUNCTION, MOMENTS, R_FACTOR, SCHEMA, TERMS
 from .values import read_array, read_value, write_array, write_value
@@ -60,8 +65,11 @@ _RATIO_TESTS = record(
     Field("of_coefficients", optional(ARRAY)),
     Field("bounds", pairs(NUMBER, ARRAY)),
 )
-_LOGISTIC = record(
+_FAMILIES = {"binomial": Binomial}
+_FAMILY = Codec(lambda family: "binomial", lambda name: _FAMILIES[name]())
+_GLM = record(
     dict,
+    Field("family", _FAMILY),
     Field("working", R_FACTOR, attribute="fit.moments"),
     Field("likelihood", _LIKELIHOOD),
     Field(
@@ -80,40 +88,40 @@ _EFFECTS = optional(
         Field("n_singletons", INT),
     )
 )
+_SHARED = [
+    Field("weight_type", PLAIN),
+    Field("has_ambiguous_weights", BOOL),
+    Field("cov_type", PLAIN),
+    Field("limits", _LIMITS),
+    Field("effects", _EFFECTS),
+]
 
 
-def write_model(model: LinearModel) -> Stored:
+def write_model(model: Model) -> Stored:
     fit = model.fit
     return {
         "terms": TERMS.write(model.terms),
         "moments": MOMENTS.write(model.moments),
         "has_intercept": bool(fit.null_model.intercept),
-        "weight_type": model.weight_type,
-        "has_ambiguous_weights": bool(model.has_ambiguous_weights),
         "aliased": np.flatnonzero(fit.is_aliased).tolist(),
         "coef": write_array(fit.coef),
         "intercept": write_value(float(fit.intercept)),
         "rss": write_value(float(fit.rss)),
-        "cov_type": model.cov_type,
         "robust": optional(_sandwich(fit)).write(fit.sandwich),
-        "limits": _LIMITS.write(model.limits),
-        "effects": _EFFECTS.write(model.effects),
-        "logistic": _LOGISTIC.write(model) if isinstance(model, LogisticModel) else None,
+        "glm": _GLM.write(model) if isinstance(model, LikelihoodModel) else None,
+        **write_fields(_SHARED, model),
     }
 
 
-def read_model(body: Stored) -> LinearModel:
+def read_model(body: Stored) -> Model:
     terms, moments = TERMS.read(body["terms"]), MOMENTS.read(body["moments"])
-    logistic = optional(_LOGISTIC).read(body["logistic"])
-    fit = _read_fit(body, moments, logistic and logistic["fit.moments"])
-    is_ambiguous = body["has_ambiguous_weights"]
-    model = model_of_fit(terms, moments, fit, body["weight_type"], is_ambiguous, body["cov_type"])
-    model = replace(
-        model, limits=_LIMITS.read(body["limits"]), effects=_EFFECTS.read(body["effects"])
-    )
-    if logistic is None:
-        return model
-    return LogisticModel.of(model, logistic["likelihood"], logistic["tests"])
+    own = optional(_GLM).read(body["glm"])
+    fit = _read_fit(body, moments, own and own.pop("fit.moments"))
+    shared = read_fields(_SHARED, body)
+    shared.update(terms=terms, moments=moments, fit=fit)
+    if own is None:
+        return LinearModel(**shared)
+    return record_kind(moments)(**shared, **own)
 
 
 def _read_fit(body: Stored, moments: Moments, working: RFactor | None) -> LinearFit:

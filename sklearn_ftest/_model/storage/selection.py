@@ -1,23 +1,16 @@
 """Searches as JSON: the candidates, the rule, the path and the chosen model."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..._search.criteria.likelihood import (
-    LikelihoodRatio,
-    LogisticWald,
-    ScoreExcluded,
-    ScoreTest,
-    WaldExcluded,
-)
-from ..._search.criteria.move_test import MoveTest, Step
+from ..._search.criteria.base import Step
+from ..._search.criteria.likelihood import LikelihoodRatio, RobustScore, ScoreExcluded, ScoreTest
 from ..._search.criteria.partial_f import Excluded, PartialF
 from ..._search.criteria.rao import Rao
 from ..._search.criteria.wald import RobustlyExcluded, RobustWald
-from ..._search.criteria.wilks import JointlyExcluded, wilks_test
+from ..._search.criteria.wilks import JointlyExcluded, PartialWilks, RankOneWilks
 from ..._search.rule import AutoThreshold, Rule, Stop
 from ..._search.stepwise.path import Path
 from ..._search.subsets.search import Subset
@@ -98,7 +91,6 @@ _NULL_MODEL = record(
     Field("dropped_targets", each(INT)),
     Field("log_determinant", NUMBER),
     Field("absorbed", ABSORBED),
-    Field("scale", NUMBER),
 )
 _STEP = record(
     Step,
@@ -106,12 +98,14 @@ _STEP = record(
     Field("entered", BOOL),
     Field("df", INT),
     Field("ss", NUMBER),
-    Field("f", NUMBER),
+    Field("f", NUMBER, attribute="statistic"),
     Field("df_resid", NUMBER),
-    Field("rss", NUMBER),
+    Field("rss", NUMBER, attribute="loss"),
     Field("rank", INT),
     Field("n_directions", INT),
     Field("log_wilks", NUMBER),
+    Field("log_likelihood", NUMBER),
+    Field("log_likelihood_before", NUMBER),
 )
 
 
@@ -147,33 +141,21 @@ _WILKS_TESTS = [
     _by_term("root", attribute="rao.root"),
     _by_term("log_wilks"),
 ]
-# By each test's stored word: its class, what builds that, and the fields that are its own.
-_TESTS: dict[str, tuple[type, Callable[..., Any], list[Field]]] = {
-    "f": (Excluded, Excluded, _F_TESTS),
-    "wald": (RobustlyExcluded, RobustlyExcluded, [*map(_by_term, ("f", "df_den", "partial_r"))]),
-    "score": (ScoreExcluded, ScoreExcluded, [_by_term("chi2")]),
-    "logistic_wald": (WaldExcluded, WaldExcluded, [_by_term("chi2")]),
-    "wilks": (JointlyExcluded, _jointly_excluded, _WILKS_TESTS),
+_SCORES = ScoreExcluded, [_by_term("chi2")]
+# By each test's name: what builds its record of the terms left out, and that record's own fields.
+_EXCLUDED_BY: dict[str, tuple[Callable[..., Any], list[Field]]] = {
+    **dict.fromkeys(["f", "rank_one_wilks"], (Excluded, _F_TESTS)),
+    "wald": (RobustlyExcluded, [*map(_by_term, ("f", "df_den", "partial_r"))]),
+    "wilks": (_jointly_excluded, _WILKS_TESTS),
+    **dict.fromkeys(["score", "likelihood_ratio", "robust_score"], _SCORES),
 }
-
-
-def _write_excluded(excluded: Any) -> Stored:
-    test = next(word for word, (kind, _, _) in _TESTS.items() if type(excluded) is kind)
-    _, _, own = _TESTS[test]
-    return write_fields(_EXCLUDED, excluded) | {"test": test} | write_fields(own, excluded)
-
-
-def _read_excluded(stored: Stored) -> Any:
-    _, build, own = _TESTS[stored["test"]]
-    return build(**read_fields(_EXCLUDED + own, stored))
-
-
+_BY_F = PartialF, RobustWald, PartialWilks, RankOneWilks
+_TESTS = {test.name: test for test in (*_BY_F, ScoreTest, LikelihoodRatio, RobustScore)}
 _PATH = [
     Field("baseline", _NULL_MODEL, attribute="null_model"),
     Field("steps", each(_STEP, list)),
     Field("chosen", each(INT, list)),
     Field("stop", Codec(lambda stop: _STOP_WORDS[stop], lambda word: _STOPS[word])),
-    Field("excluded", Codec(_write_excluded, _read_excluded)),
     Field("is_overfitted", BOOL),
 ]
 _SUBSET = record(
@@ -191,14 +173,18 @@ _EXACT_SEARCH = [
 
 def _write_path(path: Path) -> Stored:
     exact = write_fields(_EXACT_SEARCH, path) if isinstance(path, SubsetPath) else None
-    return write_fields(_PATH, path) | {"exact_search": exact}
+    excluded = write_fields(_EXCLUDED + _EXCLUDED_BY[path.test.name][1], path.excluded)
+    own = {"test": path.test.name, "excluded": excluded, "exact_search": exact}
+    return write_fields(_PATH, path) | own
 
 
 def _read_path(stored: Stored) -> Path:
-    shared, exact = read_fields(_PATH, stored), stored["exact_search"]
+    shared, name, exact = read_fields(_PATH, stored), stored["test"], stored["exact_search"]
+    build, own = _EXCLUDED_BY[name]
+    shared["excluded"] = build(**read_fields(_EXCLUDED + own, stored["excluded"]))
     if exact is None:
-        return Path(PartialF, **shared)
-    return SubsetPath(PartialF, **shared, **read_fields(_EXACT_SEARCH, exact))
+        return Path(_TESTS[name], **shared)
+    return SubsetPath(_TESTS[name], **shared, **read_fields(_EXACT_SEARCH, exact))
 
 
 _SEARCH = [
@@ -223,20 +209,4 @@ def write_selection(selection: Selection) -> Stored:
 def read_selection(body: Stored) -> Selection:
     model = None if body["model"] is None else read_model(body["model"])
     moments = model.moments if model else MOMENTS.read(body["chosen_moments"])
-    fields = read_fields(_SEARCH + _WEIGHTS, body)
-    fields["path"] = replace(fields["path"], test=_test_of(fields["path"], fields["rule"]))
-    return Selection(chosen_moments=moments, model=model, **fields)
-
-
-def _test_of(path: Path, rule: Rule) -> type[MoveTest]:
-    """Tell the test of moves by the record that it left."""
-    if isinstance(path.excluded, JointlyExcluded):
-        return wilks_test(path.null_model)
-    if type(path.excluded) is ScoreExcluded:
-        return LikelihoodRatio if rule.is_information else ScoreTest
-    by_record: dict[type, type[MoveTest]] = {
-        RobustlyExcluded: RobustWald,
-        WaldExcluded: LogisticWald,
-        Excluded: PartialF,
-    }
-    return by_record[type(path.excluded)]
+    return Selection(chosen_moments=moments, model=model, **read_fields(_SEARCH + _WEIGHTS, body))

@@ -8,7 +8,7 @@ import pandas as pd
 from ..._linalg.arrays import Array
 from ..._model.inference import tables
 from ..._model.inference.vif import inflation_by_others
-from ..._model.regression.model import LinearModel
+from ..._model.regression.base import Model
 from .. import numbers
 from ..document import Column
 from ..translations.summaries import Labels
@@ -19,7 +19,7 @@ MOST_COLUMNS = 30
 
 
 def coefficients(
-    model: LinearModel, terms: pd.DataFrame | None, labels: Labels, confidence: float | None
+    model: Model, terms: pd.DataFrame | None, labels: Labels, confidence: float | None
 ) -> tuple[list[Column], list[str]]:
     """Return the table and its notes. ``terms`` is the term table, if the summary has one."""
     coding, lead = model.coding, int(model.has_intercept)
@@ -69,9 +69,9 @@ def coefficients(
 
 
 def _figures(
-    model: LinearModel, table: pd.DataFrame, labels: Labels, confidence: float | None
+    model: Model, table: pd.DataFrame, labels: Labels, confidence: float | None
 ) -> list[Column]:
-    keys = [key for key in model.coef_figures if confidence or key not in ("lower", "upper")]
+    keys = [key for key in model.figures["coef"] if confidence or key not in ("lower", "upper")]
     columns = figure_columns(table, keys, labels, model.has_intercept, confidence or 0.95)
     columns.insert(keys.index("p") + 1, Column("", numbers.stars(table["p"]), is_text=True))
     return columns
@@ -82,14 +82,12 @@ def _spaced(column: Column, has_figures: list[bool]) -> Column:
     return Column(column.heading, [next(cells) if on else "" for on in has_figures], column.is_text)
 
 
-def _owners(model: LinearModel) -> Array:
+def _owners(model: Model) -> Array:
     """Return each column's term."""
     return model.terms.owner.repeat(model.coding.columns.widths)
 
 
-def _judged(
-    model: LinearModel, slopes: pd.DataFrame, terms: pd.DataFrame | None
-) -> tuple[Array, Array]:
+def _judged(model: Model, slopes: pd.DataFrame, terms: pd.DataFrame | None) -> tuple[Array, Array]:
     """Return the F and the VIF by which each column is marked."""
     f, vif = slopes["f"].to_numpy(), slopes["vif"].to_numpy()
     if terms is None:
@@ -103,7 +101,7 @@ def _judged(
     return f, np.where(is_by_term, root[owner], vif)
 
 
-def _is_collinear(model: LinearModel, vif: Array) -> Array:
+def _is_collinear(model: Model, vif: Array) -> Array:
     is_high = vif > HIGH_VIF
     if model.coding.product_list is None or not is_high.any():
         return is_high
@@ -112,13 +110,13 @@ def _is_collinear(model: LinearModel, vif: Array) -> Array:
     return np.isin(owner, suspects[inflation_by_others(model, suspects) > HIGH_VIF])
 
 
-def row_names(names: Iterable[str], models: list[LinearModel], labels: Labels) -> list[str]:
+def row_names(names: Iterable[str], models: list[Model], labels: Labels) -> list[str]:
     leading = {m.schema.intercept_name: labels("intercept") for m in models if m.has_intercept}
     return [labels.names.get(name, leading.get(name, name)) for name in names]
 
 
 def reference_lines(
-    model: LinearModel, labels: Labels, rows: Collection[str] | None = None, per_line: int = 4
+    model: Model, labels: Labels, rows: Collection[str] | None = None, per_line: int = 4
 ) -> list[str]:
     """Name each factor's level that lacks a column in some term, or in a term of ``rows``."""
     coding, names, pairs = model.coding, model.coding.column_names(), []

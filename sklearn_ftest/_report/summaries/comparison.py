@@ -11,7 +11,7 @@ from ..._model.inference.nested_models import (
     fit_table,
     side_by_side,
 )
-from ..._model.regression.model import LinearModel
+from ..._model.regression.base import Model
 from .. import numbers
 from ..detail import Detail
 from ..document import Column, Number, Section
@@ -213,7 +213,7 @@ def _notes(
 
 
 def _model_notes(
-    model: LinearModel,
+    model: Model,
     is_selected: bool,
     labels: Labels,
     shown: list[str] | None,

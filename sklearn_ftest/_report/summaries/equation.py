@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..._model.regression.model import LinearModel
+from ..._model.regression.base import Model
 from ..detail import Detail
 from ..document import Section
 from ..translations.summaries import Labels
@@ -11,7 +11,7 @@ from .coefficients import MOST_COLUMNS
 _MOST_SLOPES, _LINE_WIDTH = 12, 88
 
 
-def equation_section(model: LinearModel, labels: Labels, detail: Detail) -> Section:
+def equation_section(model: Model, labels: Labels, detail: Detail) -> Section:
     """Write out the estimated coefficients, or the first few of many."""
     found, lead, widths = model.estimates, int(model.has_intercept), model.coding.columns.widths
     is_estimated, is_folded = ~found.is_aliased[lead:], widths.repeat(widths) > MOST_COLUMNS

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..._data.messages import quoted
 from ..._model.inference.tables import coef_table
-from ..._model.regression.model import LinearModel
+from ..._model.regression.base import Model
 from .. import numbers
 from ..detail import Detail
 from ..document import Column
@@ -28,9 +28,7 @@ _UNEXPONENTIATED = dict.fromkeys(RATIOS, "coef") | {
 }
 
 
-def paper_table(
-    model: LinearModel, labels: Labels, detail: Detail
-) -> tuple[list[Column], list[str]]:
+def paper_table(model: Model, labels: Labels, detail: Detail) -> tuple[list[Column], list[str]]:
     """Return the table and its notes."""
     table = coef_table(model, detail.level)
     is_aliased = pd.Series(model.estimates.is_aliased, table.index)

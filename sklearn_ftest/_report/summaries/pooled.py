@@ -21,7 +21,7 @@ def pooled_summary(pool: Pool, labels: Labels, detail: Detail) -> Summary:
     # Each fit may have lines of its own, as when only some needed Firth's penalty.
     lines = dict.fromkeys(
         line
-        for model in pool.models
+        for model in (each.by_wald() for each in pool.models)
         for line in data_sections(
             model.moments, model.fit.null_model, model.weight_type, model, model.schema, labels
         )[0].lines

@@ -7,7 +7,7 @@ from ..._data.table.schema import Schema
 from ..._model.inference import tables
 from ..._model.inference.diagnostics import Quantiles
 from ..._model.moments import Moments
-from ..._model.regression.model import LinearModel
+from ..._model.regression.base import Model
 from ..._stats.least_squares.fit_measures import NullModel
 from .. import numbers
 from ..detail import Detail
@@ -33,7 +33,7 @@ _FIT_LINES = {
 
 
 def regression_summary(
-    model: LinearModel, quantiles: Quantiles | None, labels: Labels, detail: Detail
+    model: Model, quantiles: Quantiles | None, labels: Labels, detail: Detail
 ) -> Summary:
     labels = labels.of(model).naming(detail.labels, [model])
     sections = data_sections(
@@ -48,7 +48,7 @@ def regression_summary(
 
 
 def brief_section(
-    model: LinearModel, about: list[Section], labels: Labels, detail: Detail, titled: str = "{0}"
+    model: Model, about: list[Section], labels: Labels, detail: Detail, titled: str = "{0}"
 ) -> Section:
     """Make a paper's table, whose notes have what ``about`` says of the rows, and the fit."""
     columns, notes = paper_table(model, labels, detail)
@@ -62,7 +62,7 @@ def data_sections(
     moments: Moments,
     null_model: NullModel,
     weight_type: str | None,
-    model: LinearModel | None,
+    model: Model | None,
     schema: Schema,
     labels: Labels,
 ) -> list[Section]:
@@ -93,7 +93,7 @@ def data_sections(
     return [Section(lines=lines), *dropped, *imputed, *pooled]
 
 
-def remark_lines(model: LinearModel, labels: Labels) -> list[str]:
+def remark_lines(model: Model, labels: Labels) -> list[str]:
     def text(value: object) -> object:
         if isinstance(value, str):
             return labels.name(value)
@@ -104,7 +104,7 @@ def remark_lines(model: LinearModel, labels: Labels) -> list[str]:
     return [labels(key, *map(text, values)) for key, *values in model.remarks]
 
 
-def dependence_lines(model: LinearModel, labels: Labels) -> list[str]:
+def dependence_lines(model: Model, labels: Labels) -> list[str]:
     """Give the clusters or the lags that the errors allow for, if any."""
     lines = []
     if model.n_clusters is not None:
@@ -184,7 +184,7 @@ def _others(n_inputs: int, labels: Labels) -> list[str]:
 
 
 def model_sections(
-    model: LinearModel,
+    model: Model,
     quantiles: Quantiles | None,
     labels: Labels,
     detail: Detail,
@@ -203,7 +203,7 @@ def model_sections(
     sections.append(equation_section(model, labels, detail))
     sections.append(Section(lines=_fit_lines(model, labels, detail)))
     if terms is not None:
-        columns = figure_columns(terms, model.term_figures, labels)
+        columns = figure_columns(terms, model.figures["term"], labels)
         title = labels("type_two" if model.terms.parents else "terms")
         notes = list(map(labels, model.term_notes))
         sections.append(
@@ -216,7 +216,7 @@ def model_sections(
     return sections + _clipped_sections(model, labels)
 
 
-def _clipped_sections(model: LinearModel, labels: Labels) -> list[Section]:
+def _clipped_sections(model: Model, labels: Labels) -> list[Section]:
     inputs, target = model.limits
     ranges = [*([(model.moments.target_name, target)] if target else []), *inputs.items()]
     columns = [names_column((name for name, _ in ranges), labels)]
@@ -229,7 +229,7 @@ def names_column(names: Iterable[str], labels: Labels) -> Column:
     return Column("", list(map(labels.name, names)), is_text=True)
 
 
-def _fit_lines(model: LinearModel, labels: Labels, detail: Detail) -> list[str]:
+def _fit_lines(model: Model, labels: Labels, detail: Detail) -> list[str]:
     found = model.measures
     lines = [
         labels(word, *(_measure(key, found[key], detail) for key in keys))
@@ -253,7 +253,7 @@ def _measure(key: str, value: float, detail: Detail) -> str:
     return detail.cell(numbers.PValue(text, value))
 
 
-def _anova_columns(model: LinearModel, labels: Labels) -> list[Column]:
+def _anova_columns(model: Model, labels: Labels) -> list[Column]:
     table = tables.anova_table(model)
     *sizes, f, p = figure_columns(table, ["df", "ss", "ms", "f", "p"], labels)
     return [

@@ -69,7 +69,7 @@ JOURNAL_WORDS = {
     "no_ratio": ("Estimates are coefficients (B), not ratios", "推定値は比ではなく係数(B)"),
     # This follows a model's remark of the same key.
     "firth": (
-        "A change to or from a penalised fit is a Wald test",
+        "A change between two fits, of which one is penalised, is a Wald test",
         "罰則付きのモデルとの間の変化量は Wald 検定による",
     ),
     "logistic:title": (

@@ -19,8 +19,8 @@ LOGISTIC_WORDS = {
         "罰則付き尤度比検定(z は符号付き平方根)とプロファイル区間による係数: {0}(他は Wald 法)",
     ),
     "not_profiled": (
-        "Wald's tests are poor for these coefficients, and better ones need the rows: {0}",
-        "Wald 検定が不正確な係数(より良い検定にはデータが必要): {0}",
+        "These separating coefficients have Wald's tests and intervals, which are poor: {0}",
+        "分離のため Wald 法の検定と区間が不正確な係数: {0}",
     ),
     "firth": (
         "Estimates use Firth's penalty; the deviance is the unpenalised one at those estimates",
@@ -73,8 +73,8 @@ LOGISTIC_WORDS = {
         "{method}によるロジスティック回帰分析(目的変数: {target})",
     ),
     "logistic:robust_steps": (
-        "Each chi-squared is the robust Wald test of the term in the larger model",
-        "カイ二乗値は、大きい方のモデルにおける頑健な Wald 検定による",
+        "Each step has the robust Wald test of its term in the larger model",
+        "各ステップは、大きい方のモデルにおける頑健な Wald 検定による",
     ),
     "logistic:precision": ("Weights: prior (n = {0})", "重み: 事前の重み(n = {0})"),
     "logistic:clusters": ("Clusters: {0}", "クラスター数: {0}"),

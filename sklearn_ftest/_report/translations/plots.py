@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..._model.regression.model import LinearModel
+from ..._model.regression.base import Model
 from .summaries import labels_for
 
 Words = Callable[..., str]
@@ -84,7 +84,7 @@ _WORDS = {
 }
 
 
-def words_for(language: str, model: LinearModel | None = None) -> Words:
+def words_for(language: str, model: Model | None = None) -> Words:
     """Return a function from a key, and the values that it takes, to text in ``language``."""
     labels = labels_for(language).of(model)
     return lambda key, *values: labels.word(_WORDS, key).format(*values)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..._data.design.terms import Terms
-from ..._model.regression.model import LinearModel
+from ..._model.regression.base import Model
 from ..._model.selection.selection import OVERFITTED
 from ..._search.post_selection.truncated_tests import Obstacle
 from ..._search.rule import Stop
@@ -357,13 +357,13 @@ class Labels:
     def word(self, words: Mapping[str, tuple[str, str]], key: str) -> str:
         return (words.get(f"{self.kind}:{key}") or words[key])[self.language]
 
-    def of(self, model: LinearModel | None) -> "Labels":
+    def of(self, model: Model | None) -> "Labels":
         return self if model is None else replace(self, kind=model.kind)
 
     def naming(
         self,
         given: object,
-        models: Sequence[LinearModel],
+        models: Sequence[Model],
         searched: Terms | None = None,
         targets: Iterable[str] = (),
     ) -> "Labels":

@@ -1,8 +1,7 @@
-"""Tests of moves among logistic models. A term's *ratio* is its chi-squared statistic."""
+"""Tests of moves among likelihood models. A term's *ratio* is its chi-squared statistic."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,11 @@ from ..._stats.distributions import chi2_tail
 from ..._stats.least_squares.fit_measures import NullModel
 from ..._stats.least_squares.solution import Solution
 from ..models.entry_scores import Candidates
-from ..models.logistic_fits import LogisticFits, Members
+from ..models.likelihood_fits import LikelihoodFits, Members, Working
 from ..models.responses import OBSERVED, Responses
 from ..models.state import Effects, Move, State
-from .move_test import UNTESTED, MoveTest, Shown, Step, by_field
+from .base import UNTESTED, MoveTest, Shown, Step, by_field
+from .robust_moves import RobustMoves
 from .thresholds import ByChi2, ByCriterion, ByF, ByP, Threshold
 from .tolerances import left_out
 
@@ -32,15 +32,13 @@ class ScoreExcluded:
         return chi2_tail(self.chi2, self.df)
 
 
-class WaldExcluded(ScoreExcluded):
-    """The same figures, of robust Wald tests."""
-
-
 class ScoreTest(MoveTest):
-    """Ranks entries by Rao's score test, which needs no refit. Removals and steps have the
-    likelihood-ratio test. A step's ``rss`` is the deviance, and its ``f`` the chi-squared.
+    """Ranks entries by Rao's score test, which needs no refit.
+
+    The test of a refit, here the likelihood ratio, confirms the best entry and decides removals.
     """
 
+    name = "score"
     shown = Shown(
         ("df", "chi2", "p", "deviance"),
         ("df", "chi2", "p"),
@@ -49,20 +47,17 @@ class ScoreTest(MoveTest):
     )
     refits = True
 
-    def __init__(self, fits: LogisticFits) -> None:
+    def __init__(self, fits: LikelihoodFits) -> None:
         super().__init__(fits.space)
         self.fits = fits
-        self._scored: tuple[Members, State] | None = None
 
     def scaled(self, threshold: Threshold, state: State) -> Threshold:
         assert isinstance(threshold, ByP | ByF | ByCriterion)
         return ByChi2(threshold)
 
     def solution(self, state: State, entering: Sequence[int] = ()) -> Solution:
-        members = state.members.union(entering)
-        self.fits.deviances(state.members, [members], is_final=True)
-        space = self.fits.weighted(members)
-        return space.solve(space.basis_of(members))
+        self.fits.working(state.members)
+        return self.fits.solution(state.members.union(entering), state.members)
 
     def entry_ratios(
         self, state: State, entries: Effects[Candidates], targets: Responses, barred: Array
@@ -70,16 +65,16 @@ class ScoreTest(MoveTest):
         is_tested = entries.df > 0
         is_tested[barred] = False
         ratios = np.zeros(len(is_tested))
-        ratios[is_tested] = np.nan_to_num(self._of_entries(state, is_tested.nonzero()[0]))
+        ratios[is_tested] = np.nan_to_num(self._ranked_by(state, is_tested.nonzero()[0]))
         return ratios
 
     def whole_ratios(
         self, state: State, entries: Effects[Candidates], targets: Responses, ratios: Array
     ) -> Array:
-        whole, terms = np.zeros(len(ratios)), ratios.nonzero()[0]
-        deviances = self.fits.deviances(state.members, self._larger(state, terms))
-        whole[terms] = self.fits.deviance(state.members) - deviances
-        return whole / self.fits.scale
+        whole, terms = np.zeros(len(ratios)), ratios.nonzero()[0].tolist()
+        larger = [self._larger(state, term) for term in terms]
+        whole[terms] = self._ratios(state, [state.members] * len(terms), larger)
+        return whole
 
     def removal_ratios(
         self, state: State, removals: Effects[Solution], targets: Responses, barred: Array
@@ -87,15 +82,15 @@ class ScoreTest(MoveTest):
         is_tested = removals.df > 0
         is_tested[barred] = False
         ratios, terms = np.full(len(is_tested), np.inf), is_tested.nonzero()[0].tolist()
-        chi2 = self._tests(state, [state.members] * len(terms), terms)
+        chi2 = self._refit_tests(state, [state.members] * len(terms), terms)
         ratios[is_tested] = np.nan_to_num(chi2, nan=UNTESTED)
         return ratios
 
-    def gains(self, state: State, term: int, chi2: float) -> bool:
-        """Say whether the term's likelihood-ratio statistic would be above this."""
-        (larger,) = self._larger(state, np.array([term]))
+    def confirms(self, state: State, term: int, critical: float) -> bool:
+        """Say whether the refit's test of an entry would be above this."""
+        larger = self._larger(state, term)
         (without,) = self.fits.deviances(state.members, [larger - {term}])
-        return self.fits.reaches(state.members, larger, without - chi2)
+        return self.fits.reaches(state.members, larger, without - critical * self.fits.setup.scale)
 
     def steps(self, before: State, move: Move, after: State) -> Iterator[Step]:
         space, members, rank = self.space, before.members, before.rank
@@ -104,62 +99,70 @@ class ScoreTest(MoveTest):
             is_last = following == after.members
             new_rank = after.rank if is_last else len(space.basis_of(following).kept)
             deviances = self.fits.deviances(before.members, [members, following])
+            earlier, log_likelihood = self._log_likelihoods(deviances).tolist()
             df, larger = abs(new_rank - rank), members | following
-            chi2 = float(self._tests(before, [larger], [term])[0]) if df else np.nan
-            change, df_resid = (
-                abs(float(np.diff(deviances)[0])),
-                space.null_model.df_resid(new_rank),
-            )
             yield Step(
-                term, bool(move.adds), df, change, chi2, df_resid, float(deviances[1]), new_rank
+                term,
+                entered=bool(move.adds),
+                df=df,
+                ss=abs(float(deviances[0] - deviances[1])),
+                statistic=float(self._refit_tests(before, [larger], [term])[0]) if df else np.nan,
+                df_resid=space.null_model.df_resid(max(rank, new_rank)),
+                loss=float(deviances[1]),
+                rank=new_rank,
+                log_likelihood=log_likelihood,
+                log_likelihood_before=earlier,
             )
             members, rank = following, new_rank
 
     def excluded(self, state: State) -> ScoreExcluded:
-        return ScoreExcluded(*self._left_out(state, self._scores))
-
-    def _left_out(self, state: State, test: Callable[[State, Array], Array]) -> tuple[Array, ...]:
-        weighted, entries = self._weighted_state(state), self.space.entries_of(state)
-        space = self.fits.weighted(state.members)
+        entries, (space, weighted, _) = (
+            self.space.entries_of(state),
+            self.fits.working(state.members),
+        )
         terms, tolerance = left_out(space, weighted, space.entries_of(weighted))
         chi2, df = np.full(len(terms), np.nan), entries.df[terms]
         is_tested = (df > 0) & ~np.isin(terms, self.space.too_wide(state, entries))
-        chi2[is_tested] = test(state, terms[is_tested])
-        return terms, df, chi2, tolerance
+        chi2[is_tested] = self._scores(state, terms[is_tested])
+        return ScoreExcluded(terms, df, chi2, tolerance)
 
-    def _of_entries(self, state: State, terms: Array) -> Array:
+    def _ranked_by(self, state: State, terms: Array) -> Array:
         return self._scores(state, terms)
 
     def _scores(self, state: State, terms: Array) -> Array:
-        entries = self._weighted_state(state).entries
-        assert entries is not None
-        return OBSERVED.sums_of_squares(entries.values, self.space.terms)[terms] / self.fits.scale
+        space, weighted, _ = self.fits.working(state.members)
+        ss = OBSERVED.sums_of_squares(space.entries_of(weighted).values, space.terms)
+        return ss[terms] / self.fits.setup.scale
 
-    def _weighted_state(self, state: State) -> State:
-        if self._scored is None or self._scored[0] != state.members:
-            space = self.fits.weighted(state.members)
-            self._scored = state.members, space.state(state.members, "forward")
-        return self._scored[1]
-
-    def _larger(self, state: State, terms: Array) -> list[Members]:
-        return [state.members.union(self.space.entering(state.members, t)) for t in terms.tolist()]
-
-    def _tests(self, state: State, models: list[Members], terms: list[int]) -> Array:
-        """Test each term in its own model, which is a neighbour of the state's."""
+    def _refit_tests(self, state: State, models: list[Members], terms: list[int]) -> Array:
+        """Test each term in its own model, which is the state's or a neighbour of it."""
         smaller = [members - {term} for members, term in zip(models, terms, strict=True)]
-        without, full = self.fits.deviances(state.members, smaller + models).reshape(2, -1)
-        return np.maximum(without - full, 0.0) / self.fits.scale
+        return self._ratios(state, smaller, models)
+
+    def _ratios(self, state: State, smaller: list[Members], larger: list[Members]) -> Array:
+        deviances = self.fits.deviances(state.members, smaller + larger)
+        without, full = self._log_likelihoods(deviances).reshape(2, -1)
+        return np.maximum(2 * (full - without), 0.0)
+
+    def _log_likelihoods(self, deviances: Array) -> Array:
+        setup = self.fits.setup
+        return np.asarray(setup.family.log_likelihood(deviances)) / setup.scale
+
+    def _larger(self, state: State, term: int) -> Members:
+        return state.members.union(self.space.entering(state.members, term))
 
     @classmethod
     def step_figures(cls, null_model: NullModel, steps: list[Step]) -> dict[str, Array]:
         each = by_field(steps)
-        tests = {"df": each.df.astype(int), "chi2": each.f, "p": chi2_tail(each.f, each.df)}
-        return tests | _fit_figures(null_model, each.rss, each.rank)
+        tests = {"df": each.df.astype(int), "chi2": each.statistic}
+        fit = {"p": chi2_tail(each.statistic, each.df), "deviance": each.loss}
+        return tests | fit | null_model.criteria(each.log_likelihood, each.rank)
 
     @classmethod
-    def start_figures(cls, null_model: NullModel, first: Step) -> dict[str, float]:
+    def start_figures(cls, null_model: NullModel, first: Step) -> dict[str, Any]:
         sign = 1 if first.entered else -1
-        return _fit_figures(null_model, first.rss + sign * first.ss, first.rank - sign * first.df)
+        criteria = null_model.criteria(first.log_likelihood_before, first.rank - sign * first.df)
+        return {"deviance": first.loss + sign * first.ss} | criteria
 
     @classmethod
     def excluded_figures(cls, excluded: ScoreExcluded) -> dict[str, Array]:
@@ -167,30 +170,57 @@ class ScoreTest(MoveTest):
 
 
 class LikelihoodRatio(ScoreTest):
-    """Refits for every entry too, as AIC and BIC require."""
+    """Refits to rank entries too, as AIC and BIC require."""
 
+    name = "likelihood_ratio"
     shown = ScoreTest.shown._replace(notes=("ratio_steps",))
 
-    def _of_entries(self, state: State, terms: Array) -> Array:
-        return self._tests(state, self._larger(state, terms), terms.tolist())
+    def _ranked_by(self, state: State, terms: Array) -> Array:
+        listed = terms.tolist()
+        return self._refit_tests(state, [self._larger(state, term) for term in listed], listed)
 
 
-class LogisticWald(LikelihoodRatio):
-    """``wald`` fits a model with robust errors, and gives each of its terms' statistic."""
+class RobustScore(ScoreTest):
+    """Ranks entries by the robust score test. A refit has the robust Wald test.
 
+    ``moves_of`` gives the robust tests in a working space, each kind from one pass over the rows.
+    """
+
+    name = "robust_score"
     shown = ScoreTest.shown._replace(notes=("robust_steps",))
 
-    def __init__(self, fits: LogisticFits, wald: Callable[[Members], dict[int, float]]) -> None:
+    def __init__(self, fits: LikelihoodFits, moves_of: Callable[[Working], RobustMoves]) -> None:
         super().__init__(fits)
-        self._wald = cache(wald)
+        self._moves_of = moves_of
+        self._of_entries: dict[Members, Array] = {}
+        self._of_members: dict[Members, Array] = {}
 
-    def excluded(self, state: State) -> ScoreExcluded:
-        return WaldExcluded(*self._left_out(state, self._of_entries))
+    def confirms(self, state: State, term: int, critical: float) -> bool:
+        return bool(self._refit_tests(state, [self._larger(state, term)], [term])[0] > critical)
 
-    def _tests(self, state: State, models: list[Members], terms: list[int]) -> Array:
-        pairs = zip(models, terms, strict=True)
-        return np.array([self._wald(members)[term] for members, term in pairs])
+    def _scores(self, state: State, terms: Array) -> Array:
+        if state.members not in self._of_entries:
+            working = self.fits.working(state.members)
+            entries = working.space.entries_of(working.state)
+            scores, live = np.full(len(entries.df), np.nan), entries.df.nonzero()[0]
+            scores[live] = self._moves_of(working).of_entries(working.state, live, is_score=True)
+            self._of_entries[state.members] = scores
+        return self._of_entries[state.members][terms]
 
+    def _refit_tests(self, state: State, models: list[Members], terms: list[int]) -> Array:
+        return np.array([self._wald(state, *pair) for pair in zip(models, terms, strict=True)])
 
-def _fit_figures(null_model: NullModel, deviance: Any, rank: Any) -> dict[str, Any]:
-    return {"deviance": deviance} | null_model.criteria(deviance / null_model.scale, rank)
+    def _wald(self, state: State, members: Members, term: int) -> float:
+        if members not in self._of_members:
+            near = None if members == state.members else state.members
+            working = self.fits.working(members, near)
+            solution, scale = self.fits.solution(members), self.fits.setup.scale
+            wald, variance = self._moves_of(working).of_members(working.state, solution)
+            # Separated rows show no scatter, so a term that separates some would always pass. It
+            # is held to its likelihood ratio over the design effect, as Rao and Scott correct it.
+            if separating := self.fits.separating(members):
+                smaller = [members - {each} for each in separating]
+                ratios = self._ratios(working.state, smaller, [members] * len(smaller))
+                wald[separating] = np.fmin(wald[separating], ratios / max(variance / scale, 1))
+            self._of_members[members] = wald
+        return float(self._of_members[members][term])

@@ -16,7 +16,7 @@ from ..._stats.least_squares.solution import Solution
 from ..models.entry_scores import Candidates
 from ..models.responses import OBSERVED, Responses
 from ..models.state import Effects, Move, State
-from .move_test import MoveTest, Shown, Step, by_field
+from .base import MoveTest, Shown, Step, by_field
 from .tolerances import left_out
 
 # An RSS found by subtraction has lost four digits when it is this share of the earlier one.
@@ -67,6 +67,7 @@ class Excluded:
 
 
 class PartialF(MoveTest):
+    name = "f"
     shown = Shown(
         ("df", "f", "p", "r2", "r2_change", "adj_r2"), ("df", "f", "p", "partial_r"), "r2"
     )
@@ -166,15 +167,15 @@ class PartialF(MoveTest):
     @classmethod
     def step_figures(cls, null_model: NullModel, steps: list[Step]) -> dict[str, Array]:
         each = by_field(steps)
-        aic, bic = null_model.information(each.rss, each.rank)
+        aic, bic = null_model.information(each.loss, each.rank)
         return {
             "df": each.df.astype(int),
-            "f": each.f,
-            "p": f_tail(each.f, each.df, each.df_resid),
-            "r2": null_model.r2(each.rss),
+            "f": each.statistic,
+            "p": f_tail(each.statistic, each.df, each.df_resid),
+            "r2": null_model.r2(each.loss),
             "r2_change": divide(np.where(each.entered, each.ss, 0.0 - each.ss), null_model.total),
-            "adj_r2": null_model.adjusted_r2(each.rss, each.rank),
-            "residual_std": np.sqrt(null_model.variance(each.rss, each.rank)),
+            "adj_r2": null_model.adjusted_r2(each.loss, each.rank),
+            "residual_std": np.sqrt(null_model.variance(each.loss, each.rank)),
             "aic": aic,
             "bic": bic,
         }
@@ -184,7 +185,7 @@ class PartialF(MoveTest):
         sign = 1 if first.entered else -1
         rank = first.rank - sign * first.df
         # With no terms, R² is exactly 0 and not rounding error.
-        rss = max(first.rss + sign * first.ss, 0.0) if rank else null_model.total
+        rss = max(first.loss + sign * first.ss, 0.0) if rank else null_model.total
         aic, bic = null_model.information(rss, rank)
         return {
             "r2": null_model.r2(rss),

@@ -30,9 +30,12 @@ class RobustMoves:
         self.space, self._meat_of, self._power = space, meat_of, power
         self.n_clusters: int | None = None
 
-    def of_entries(self, state: State, entries: Effects[Candidates], terms: Array) -> Array:
-        """Test each of these terms in the model that it and its missing parents would make."""
-        space = self.space
+    def of_entries(self, state: State, terms: Array, *, is_score: bool = False) -> Array:
+        """Test each of these terms in the model that it and its missing parents would make.
+
+        A score test takes its residuals from that model without the term.
+        """
+        space, entries = self.space, self.space.entries_of(state)
         solution = space.solve(entries.origin.basis, entries.origin.residuals)
         batches = self._batches(state, entries, terms)
         if not batches:
@@ -41,7 +44,9 @@ class RobustMoves:
         extensions = tuple(
             self._extensions(entries.origin, columns, df, read) for _, columns, df in batches
         )
-        scores = ExtensionScores(self._axes(solution, read), self._power, read, extensions)
+        scores = ExtensionScores(
+            self._axes(solution, read), self._power, read, extensions, is_score
+        )
         floor = variance_floor(state.rss, space.null_model.total)
         statistics = np.full(len(space.terms), np.nan)
         tests = scores.wald(self._pass(scores), state.df_resid, floor)
@@ -49,10 +54,9 @@ class RobustMoves:
             statistics[members] = wald
         return statistics[terms]
 
-    def of_removals(self, state: State, removals: Effects[Solution]) -> Array:
-        """Test every term of the model, given the others."""
-        terms, solution = self.space.terms, removals.origin
-        read = np.sort(solution.kept)
+    def of_members(self, state: State, solution: Solution) -> tuple[Array, float]:
+        """Test every term of the model, given the others. Also return the intercept's variance."""
+        terms, read = self.space.terms, np.sort(solution.kept)
         meat = self._pass(Scores(self._axes(solution, read), self._power, read))
         floor = variance_floor(state.rss, self.space.null_model.total)
         sandwich = meat.sandwich(state.df_resid, floor)
@@ -62,7 +66,7 @@ class RobustMoves:
         for term in state.members.intersection(terms.groups):
             if len(own := solution.own_directions(terms[term])):
                 statistics[term] = sandwich.wald(with_level(own), own @ solution.effects[0])
-        return statistics
+        return statistics, float(sandwich.covariance[0, 0])
 
     def _pass(self, scores: Scores) -> Meat:
         meat = self._meat_of(scores)

@@ -16,7 +16,7 @@ from ..._stats.least_squares.solution import Solution
 from ..models.entry_scores import Candidates
 from ..models.responses import OBSERVED, Responses
 from ..models.state import Effects, Move, State
-from .move_test import UNTESTED, Step
+from .base import UNTESTED, Step
 from .partial_f import PartialF
 from .robust_moves import RobustMoves
 from .thresholds import OnDf, Threshold
@@ -37,6 +37,7 @@ class RobustlyExcluded:
 
 
 class RobustWald(PartialF):
+    name = "wald"
     shown = PartialF.shown._replace(notes=("robust_steps",))
 
     def __init__(self, moves: RobustMoves) -> None:
@@ -73,9 +74,9 @@ class RobustWald(PartialF):
         state = before
         for step in super().steps(before, move, after):
             is_parent = step.term in move.adds[:-1]
-            if step.df and np.isfinite(step.f):
+            if step.df and np.isfinite(step.statistic):
                 wald = self._of_step(state if is_parent else before, step)
-                step = step._replace(f=wald / step.df, df_resid=self._df_den(step.df_resid))
+                step = step._replace(statistic=wald / step.df, df_resid=self._df_den(step.df_resid))
             yield step
             if step.term in move.adds[:-2]:
                 state = self.space.after(state, Move((step.term,), ()), "forward")
@@ -106,11 +107,11 @@ class RobustWald(PartialF):
             is_tested = np.isfinite(plain) & (entries.df > 0)
             is_tested[too_wide] = False
             if len(terms := is_tested.nonzero()[0]):
-                wald[terms] = self._moves.of_entries(state, entries, terms)
+                wald[terms] = self._moves.of_entries(state, terms)
             self._entries[state.members] = wald
         return self._entries[state.members]
 
     def _of_removals(self, state: State, removals: Effects[Solution]) -> Array:
         if state.members not in self._removals:
-            self._removals[state.members] = self._moves.of_removals(state, removals)
+            self._removals[state.members] = self._moves.of_members(state, removals.origin)[0]
         return self._removals[state.members]

@@ -17,7 +17,7 @@ from ..models.residual_sscp import ResidualSSCP, principal_squares
 from ..models.responses import Responses
 from ..models.state import Effects, Move, State
 from ..models.term_batches import TermBatch
-from .move_test import MoveTest, Shown, Step, by_field
+from .base import MoveTest, Shown, Step, by_field
 from .partial_f import CANCELLATION, Excluded, PartialF
 from .rao import Rao
 from .thresholds import Threshold, for_several
@@ -42,6 +42,7 @@ class JointlyExcluded:
 
 
 class PartialWilks(MoveTest):
+    name = "wilks"
     shown = Shown((*_TEST, "ascc"), _TEST, "wilks", ("wilks_note",))
     # Rao's F is approximate.
     favours_fewer_df = False
@@ -153,10 +154,10 @@ class PartialWilks(MoveTest):
     @classmethod
     def step_figures(cls, null_model: NullModel, steps: list[Step]) -> dict[str, Array]:
         each = by_field(steps)
-        tests = Rao.of(each.n_directions, each.df, each.df_resid).figures(each.f)
+        tests = Rao.of(each.n_directions, each.df, each.df_resid).figures(each.statistic)
         aic, bic = null_model.joint_information(each.log_wilks, each.rank)
         # For whitened targets, R-squared is the average squared canonical correlation.
-        fit = {"wilks": np.exp(each.log_wilks), "ascc": null_model.r2(each.rss)}
+        fit = {"wilks": np.exp(each.log_wilks), "ascc": null_model.r2(each.loss)}
         return {"df": each.df.astype(int)} | tests | fit | {"aic": aic, "bic": bic}
 
     @classmethod
@@ -169,13 +170,14 @@ class PartialWilks(MoveTest):
 class RankOneWilks(PartialF):
     """For two classes, or targets of rank one, lambda is 1 - R² and Rao's F is partial F."""
 
+    name = "rank_one_wilks"
     shown = PartialWilks.shown
 
     @classmethod
     def step_figures(cls, null_model: NullModel, steps: list[Step]) -> dict[str, Array]:
         each, own = by_field(steps), super().step_figures(null_model, steps)
-        tests = Rao.of(each.n_directions, each.df, each.df_resid).figures(each.f)
-        fit = {"wilks": divide(each.rss, null_model.total), "ascc": own["r2"]}
+        tests = Rao.of(each.n_directions, each.df, each.df_resid).figures(each.statistic)
+        fit = {"wilks": divide(each.loss, null_model.total), "ascc": own["r2"]}
         return {"df": own["df"]} | tests | fit | own
 
     @classmethod

@@ -59,14 +59,14 @@ class Confirmation(Constraint):
             likely = takewhile(space.auto_parents.__contains__, ranked.tolist())
             terms = np.array([term, *islice(likely, _GROWTH * len(self._passes))])
         df = entries.df[terms]
-        p = f_tail(self._moves.of_entries(state, entries, terms) / df, df, df_resid[terms])
+        p = f_tail(self._moves.of_entries(state, terms) / df, df, df_resid[terms])
         # A perfect fit has no errors that could be unequal.
         passes = (p < self._level) | np.isinf(ratios[terms])
         self._passes.update(zip(terms.tolist(), passes.tolist(), strict=True))
 
 
-class ByLikelihood(Constraint):
-    """A term that passes the score test enters only if its likelihood-ratio test passes too."""
+class ByRefit(Constraint):
+    """A term that passes the score test enters only if the test of its refit passes too."""
 
     reason = Stop.UNCONFIRMED
 
@@ -79,4 +79,4 @@ class ByLikelihood(Constraint):
             level = rule.generated_enter
         threshold = ByChi2(ByP(level) if rule.measure == "p" else ByF(level))
         df = int(self._test.space.entries_of(state).df[term])
-        return [] if self._test.gains(state, term, threshold.critical(df, np.inf)) else [term]
+        return [] if self._test.confirms(state, term, threshold.critical(df, np.inf)) else [term]

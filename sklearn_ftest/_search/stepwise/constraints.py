@@ -8,7 +8,7 @@ import numpy as np
 from ..._linalg.arrays import Array
 from ..._stats.least_squares.extra_sum_of_squares import ExtraSumOfSquares, gvif
 from ..._stats.least_squares.solution import Solution
-from ..criteria.move_test import MoveTest
+from ..criteria.base import MoveTest
 from ..criteria.ranking import TIE
 from ..models.parent_terms import ParentTerms
 from ..models.removal_scores import removal_scores

@@ -14,7 +14,7 @@ from ..._linalg.arrays import NO_COLUMNS, Array, minus_outer, row_squares, trian
 from ..._linalg.basis import Basis
 from ..._linalg.rounding import PERFECT_SHARE
 from ..._linalg.vectors import RFactorVectors
-from ..criteria.move_test import Step
+from ..criteria.base import Step
 from ..criteria.partial_f import PartialF, f_statistic
 from ..criteria.ranking import TIE
 from ..criteria.thresholds import lets_in
@@ -139,6 +139,6 @@ def _count_until_removal(stepwise: Stepwise, run: _Run, inverse: Array) -> int:
     """Count the entries up to the first after which some term may fail the threshold to stay."""
     # Column k of these sums has the coefficients, and their variances, after entry k.
     coef, variances = (inverse * run.rows[:, -1]).cumsum(axis=1), np.square(inverse).cumsum(axis=1)
-    needed = [step.rss * stepwise.to_remove.critical(1, step.df_resid) for step in run.steps]
+    needed = [step.loss * stepwise.to_remove.critical(1, step.df_resid) for step in run.steps]
     may_fail = (np.abs(coef) < np.sqrt(variances) * np.sqrt(needed) * (1 + _CLEAR_LEAD)).any(axis=0)
     return [*may_fail[:-1].tolist(), True].index(True) + 1

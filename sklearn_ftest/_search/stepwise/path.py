@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._stats.least_squares.fit_measures import NullModel
-from ..criteria.move_test import MoveTest, Step
+from ..criteria.base import MoveTest, Step
 from ..models.model_space import ModelSpace
 from ..models.responses import OBSERVED
 from ..models.state import State

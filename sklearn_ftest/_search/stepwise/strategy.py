@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._linalg.arrays import NO_COLUMNS, Array, row_squares
 from ..._stats.least_squares.solution import Solution
-from ..criteria.move_test import MoveTest
+from ..criteria.base import MoveTest
 from ..criteria.ranking import (
     NO_TERM,
     SameDfTerms,

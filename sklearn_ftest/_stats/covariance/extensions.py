@@ -6,7 +6,7 @@ model's, so one pass over the rows tests every candidate.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,6 +35,8 @@ class ExtensionScores(Scores):
     """The scores along each larger model's tested axes. Only products within a model are kept."""
 
     batches: tuple[Extensions, ...] = ()
+    # Whether the residuals and leverages are those without the tested axes.
+    is_score: bool = False
 
     @property
     def width(self) -> int:
@@ -54,16 +56,18 @@ class ExtensionScores(Scores):
                 new *= roots
             new -= batch.coordinates @ shared.T
             new = new.reshape(*batch.columns.shape, -1)
-            if new.shape[1] == 1:  # A stack of 1 x 1 products is far slower than broadcasting.
-                new *= batch.corners
-                left = np.multiply(batch.effects[:, None], new, out=out)
+            # A stack of 1 x 1 products is far slower than broadcasting.
+            times: Any = np.multiply if new.shape[1] == 1 else np.matmul
+            new = times(batch.corners, new)
+            own, n_fitted = new[:, -batch.df :], new.shape[1] - batch.df * self.is_score
+            fitted = new[:, :n_fitted]
+            if n_fitted:
+                left = times(batch.effects[:, None, :n_fitted], fitted)
+                np.subtract(residuals, left, out=left)
             else:
-                new = batch.corners @ new
-                left = batch.effects[:, None] @ new
-            np.subtract(residuals, left, out=left)
-            own = new[:, -batch.df :]
+                left = np.tile(residuals, (len(new), 1, 1))
             if self.power:
-                _divide_by_room(left, room, new, own, self.power)
+                _divide_by_room(left, room, fitted, own, self.power)
             np.multiply(own, left, out=out)
         return Scored(scores.T, copies, shared[:0])
 

@@ -5,7 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._linalg.arrays import Array, row_squares
-from ..._linalg.design_matrix import Rows
+from ..._linalg.design_matrix import Design, Rows
+
+# Fewer sparse columns are faster to write out.
+_MANY_SPARSE = 32
 
 
 class Observations(NamedTuple):
@@ -39,9 +42,29 @@ class Axes(NamedTuple):
         np.matmul(centred, self.inverse, out=out[:, 1:])
         return out
 
+    def coordinates_of(self, design: Design, block: slice) -> Array:
+        """Return a block's coordinates, without writing out its sparse part."""
+        if design.n_columns - design.n_dense < _MANY_SPARSE:
+            return self.coordinates(design.block(block))
+        part, n_dense = design.take(block), design.n_dense
+        inverse, means = (
+            np.zeros((design.n_columns, len(self.effects) + 1)),
+            np.empty(design.n_columns),
+        )
+        inverse[design.stored[self.kept], 1:], means[design.stored] = self.inverse, self.means[:-1]
+        level = -means[n_dense:] @ inverse[n_dense:] - self.remainders[:-1] @ inverse[design.stored]
+        level[0] = self.level
+        centred = np.column_stack([part.dense - means[:n_dense], np.ones(part.n_rows)])
+        out = part.sparse @ inverse[n_dense:]
+        out += centred @ np.vstack([inverse[:n_dense], level])
+        return out
+
     def observe(self, rows: Rows, block: slice, values: Array | None = None) -> Observations:
         """Read a block of the rows. ``values`` is that block of the design, if it is at hand."""
-        coordinates = self.coordinates(rows.design.block(block) if values is None else values)
+        if values is None:
+            coordinates = self.coordinates_of(rows.design, block)
+        else:
+            coordinates = self.coordinates(values)
         residuals = rows.target[block] - self.means[-1] - self.remainders[-1]
         residuals -= coordinates[:, 1:] @ self.effects
         roots, copies = self.scales(rows, block)

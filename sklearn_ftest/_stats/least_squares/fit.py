@@ -110,11 +110,6 @@ class LinearFit:
         """The degrees of freedom of every t, and of the denominator of every F."""
         return self.df_resid if self.n_clusters is None else self.n_clusters - 1
 
-    @property
-    def df_clustered(self) -> float:
-        """The df in the small-sample correction of clustered errors."""
-        return self.df_resid
-
     @cached_property
     def variance(self) -> float:
         return float(self.null_model.variance(self.rss, self.rank))

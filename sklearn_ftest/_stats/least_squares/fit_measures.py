@@ -34,8 +34,6 @@ class NullModel:
     dropped_targets: tuple[int, ...] = ()
     log_determinant: float = 0.0
     absorbed: Absorbed = NONE_ABSORBED
-    # The weight of one observation in a likelihood: 1, but the mean of sampling weights.
-    scale: float = 1.0
 
     @classmethod
     def of(cls, vectors: Vectors, counts: Counts, intercept: bool, frequency: bool) -> "NullModel":
@@ -89,10 +87,10 @@ class NullModel:
         size = r * self.n_coefficients(rank) + r * (r + 1) / 2
         return deviance + self.penalty("aic") * size, deviance + self.penalty("bic") * size
 
-    def criteria(self, deviance: Any, rank: Any) -> dict[str, Any]:
+    def criteria(self, log_likelihood: Any, rank: Any) -> dict[str, Any]:
         """Return AIC and BIC of a model that has no error variance to estimate."""
         size = self.n_coefficients(rank)
-        return {key: deviance + self.penalty(key) * size for key in ("aic", "bic")}
+        return {key: self.penalty(key) * size - 2 * log_likelihood for key in ("aic", "bic")}
 
     def penalty(self, criterion: str) -> float:
         return 2.0 if criterion == "aic" else math.log(self.n)

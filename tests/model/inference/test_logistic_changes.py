@@ -57,7 +57,9 @@ def test_a_change_to_a_penalised_fit_is_a_wald_test():
     result = compare_models([logistic("age + debt", table), large])
     wald = large.contrast([{f"home[{level}]": 1} for level in ("own", "rent", "van")])
     assert_allclose(result.fit[CHANGE].iloc[1], [wald.chi2, wald.p])
-    assert "Model 2: A change to or from a penalised fit is a Wald test" in str(result)
+    assert "Model 2: A change between two fits, of which one is penalised, is a Wald test" in str(
+        result
+    )
 
 
 def test_other_rows_and_other_kinds_have_no_change():

@@ -97,7 +97,7 @@ def test_steps_have_the_figures_of_anova():
     ("settings", "line"),
     [
         ({"criterion": "bic"}, "Deviance BIC"),
-        ({"cov_type": "HC0"}, "Each chi-squared is the robust Wald test"),
+        ({"cov_type": "HC0"}, "Each step has the robust Wald test"),
         ({"signs": {"age": -1, "debt": -1}}, "Required signs: age < 0, debt < 0"),
         ({"signs": {"debt": -1}}, "Stopped: signs bars the next entry"),
     ],

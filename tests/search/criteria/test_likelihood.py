@@ -14,10 +14,12 @@ from oracles.brute_force import term_blocks
 from sklearn_ftest import FTestLogisticSelector
 from sklearn_ftest._model.parameters.fit_options import FitOptions
 from sklearn_ftest._model.parameters.search_options import SearchOptions
-from sklearn_ftest._model.selection import logistic_moves, tables
+from sklearn_ftest._model.selection import tables
 from sklearn_ftest._model.selection.selection import select
+from sklearn_ftest._stats.glm.binomial import Binomial
 
 pytestmark = pytest.mark.filterwarnings("ignore:No feature was selected")
+
 N = 300
 GROUPS = np.arange(N) // 6
 
@@ -32,7 +34,7 @@ def table(seed):
 
 
 def search(X, y, weights=None, groups=None, fit=None, **settings):
-    options = FitOptions(target="binary", **fit or {})
+    options = FitOptions(target="binary", family=Binomial(), **fit or {})
     return select(options.open(X, y, weights, groups=groups), options, SearchOptions(**settings))
 
 
@@ -55,9 +57,15 @@ class Refits:
         return coef @ np.linalg.solve(larger.cov_params()[-df:, -df:], coef)
 
     def score(self, model, term):
-        if self.robust:
-            return self.ratio(model, term)
         design, mean = self.design((*model, term)), self.fit(model).predict()
+        if self.robust:
+            known, new, root = self.design(model), self.blocks[term], np.sqrt(mean * (1 - mean))
+            left = new - known @ np.linalg.lstsq(known * root[:, None], new * root[:, None])[0]
+            clusters = self.robust.get("cov_kwds", {}).get("groups", np.arange(len(mean)))
+            scores = (
+                pd.DataFrame(left * (self.y - mean)[:, None]).groupby(clusters).sum().to_numpy()
+            )
+            return scores.sum(0) @ np.linalg.solve(scores.T @ scores, scores.sum(0))
         gradient = design.T @ (self.y - mean)
         return gradient @ np.linalg.solve(design.T * (mean * (1 - mean)) @ design, gradient)
 
@@ -97,10 +105,11 @@ def assert_path(selection, expected):
 @pytest.mark.parametrize("criterion", ["f", "aic", "bic"])
 @pytest.mark.parametrize("direction", ["forward", "both", "backward"])
 @pytest.mark.parametrize("seed", range(2))
-def test_path_is_that_of_refits(seed, direction, criterion, monkeypatch):
+def test_path_is_that_of_refits(seed, direction, criterion, go_wide):
     X, y, copies = table(seed)
     rows = np.repeat(np.arange(N), copies if seed else 1)
-    monkeypatch.setattr(logistic_moves, "_FEW_COLUMNS", 0 if direction == "both" else 128)
+    if direction == "both":
+        go_wide()
     fit, weights = {"weight_type": "frequency"}, copies if seed else None
     found = search(X, y, weights, fit=fit, direction=direction, criterion=criterion)
     refits = Refits(X.iloc[rows], y[rows])
@@ -122,8 +131,11 @@ def test_robust_path_is_that_of_refits(cov_type, direction):
     more, scale = {"groups": GROUPS, "use_correction": False}, 49 / 50
     if groups is None:
         more, scale = {}, 1
-    expected = Refits(X, y, cov_type=cov_type, **{"cov_kwds": more} if more else {}).path(direction)
-    assert_path(found, [(term, chi2 * scale) for term, chi2 in expected])
+    refits = Refits(X, y, cov_type=cov_type, **{"cov_kwds": more} if more else {})
+    assert_path(found, [(term, chi2 * scale) for term, chi2 in refits.path(direction)])
+    chosen, excluded = tuple(found.terms.names(found.path.chosen)), tables.excluded_table(found)
+    scores = [refits.score(chosen, term) * scale for term in excluded.index]
+    np.testing.assert_allclose(excluded.chi2, scores, rtol=1e-6, atol=1e-8)
 
 
 @pytest.mark.parametrize(

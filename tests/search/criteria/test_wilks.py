@@ -56,11 +56,13 @@ def problem(seed, widths=(1, 3, 1, 2, 1, 1, 5, 1), n=60, r=3):
 def assert_steps(path, expected):
     found = [("enter" if step.entered else "remove", step.term, step.df) for step in path.steps]
     assert found == [step[:3] for step in expected]
-    np.testing.assert_allclose([s.f for s in path.steps], [s[3] for s in expected], rtol=1e-7)
+    np.testing.assert_allclose(
+        [s.statistic for s in path.steps], [s[3] for s in expected], rtol=1e-7
+    )
 
 
 def as_steps(path):
-    return [("enter" if s.entered else "remove", s.term, s.df, s.f) for s in path.steps]
+    return [("enter" if s.entered else "remove", s.term, s.df, s.statistic) for s in path.steps]
 
 
 @pytest.mark.parametrize("direction", DIRECTIONS)
@@ -171,8 +173,10 @@ def test_close_fit_is_not_taken_for_an_exact_one(direction):
     path = run(blocks, close, direction, **settings)
     expected = brute_force.stepwise(blocks, Y, direction, include=[5])
     assert [step.term for step in path.steps] == [step[1] for step in expected]
-    np.testing.assert_allclose([s.f for s in path.steps], [s[3] for s in expected], rtol=1e-5)
-    assert 1e12 < run(blocks, close).steps[0].f < np.inf
+    np.testing.assert_allclose(
+        [s.statistic for s in path.steps], [s[3] for s in expected], rtol=1e-5
+    )
+    assert 1e12 < run(blocks, close).steps[0].statistic < np.inf
 
 
 @pytest.mark.parametrize("direction", DIRECTIONS)
@@ -198,7 +202,7 @@ def test_rows_path_follows_a_group_that_adds_one_df(targets, sign):
 def test_sparse_column_with_an_offset_fits_exactly():
     classes = np.eye(3)[np.random.default_rng(0).integers(0, 3, 5000)]
     blocks = {0: np.ones((5000, 1)), 1: classes[:, :1] * 3.7 + 1e4}
-    assert run(blocks, classes[:, 1:], form="sparse").steps[0].f == np.inf
+    assert run(blocks, classes[:, 1:], form="sparse").steps[0].statistic == np.inf
 
 
 def test_each_target_keeps_a_residual_df():

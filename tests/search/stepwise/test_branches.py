@@ -41,7 +41,7 @@ def test_entries_whose_rss_cancels_are_ranked_by_refits(data):
     twins = np.column_stack([y + 3e-9 * X[:, 1], y + 1e-9 * X[:, 2]])
     (step,) = search(move_test_of(twins, y), Rule("forward", "p", 0.05, 0.1, max_terms=1)).steps
     assert step.term == 1
-    assert_allclose(step.rss, refit(twins[:, 1], y)[1], rtol=1e-5)
+    assert_allclose(step.loss, refit(twins[:, 1], y)[1], rtol=1e-5)
 
 
 def test_a_removal_that_ends_a_collinearity_keeps_its_digits(data):

@@ -12,10 +12,11 @@ from ..._data.design.terms import Terms
 from ..._linalg.arrays import Array
 from ..._linalg.threads import blocks, serial_blas
 from ..._stats.distributions import t_quantile
+from ..._stats.glm.curvature import Start
+from ..._stats.glm.firth import chi2_at_zero, maximise_penalised, profile_bound
+from ..._stats.glm.newton import SMALL_GAIN, Job, Maximum, maximise
 from ..._stats.least_squares.fit import LinearFit, least_squares
-from ..._stats.logistic.firth import chi2_at_zero, maximise_penalised, profile_bound
-from ..._stats.logistic.newton import Maximisation, Maximum, Start, maximise
-from .refits import Job, Refits
+from .refits import Refits
 
 T = TypeVar("T")
 
@@ -94,13 +95,13 @@ class RatioTests:
         values, order = np.vstack([estimates, *self.bounds.values()]), roots.argsort()
         return interpolate.make_interp_spline(roots[order], values[order], 2)(_roots([confidence]))
 
-    def without_rows(self, levels: Iterable[float] = _USUAL_LEVELS) -> "RatioTests":
+    def without_rows(self) -> "RatioTests":
         if self.fitted is None:
             return self
         if not self.has_profiles:
             return RatioTests(None, self.tested, self.term_chi2())
         estimates = self.fitted.profiled @ self.fitted.maximum.coef
-        bounds = {level: self.interval(estimates, level) for level in levels}
+        bounds = {level: self.interval(estimates, level) for level in _USUAL_LEVELS}
         return RatioTests(None, self.tested, self.term_chi2(), self.coefficient_chi2(), bounds)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -109,7 +110,7 @@ class RatioTests:
     def _profile(self, job: Callable[..., Job[float]]) -> Array:
         assert self.fitted is not None
         refits, _, fit, maximum, profiled = self.fitted
-        columns, job = np.arange(len(fit.coef)), partial(job, refits.problem, maximum)
+        columns, job = np.arange(len(fit.coef)), partial(job, refits.setup, maximum)
         return np.array(self.fitted.run(lambda row: (columns, job(row)), list(profiled)))
 
 
@@ -118,16 +119,16 @@ def _roots(levels: Iterable[float]) -> Array:
     return np.outer([t_quantile(level, np.inf) for level in levels], [-1, 1]).ravel()
 
 
-def _refit(fitted: Fitted, dropped: frozenset[int]) -> tuple[Array, Maximisation]:
-    problem, terms, fit = fitted.refits.problem, fitted.terms, fitted.fit
+def _refit(fitted: Fitted, dropped: frozenset[int]) -> tuple[Array, Job[Maximum]]:
+    setup, terms, fit = fitted.refits.setup, fitted.terms, fitted.fit
     everything = np.arange(len(fit.coef))
     free = np.setdiff1d(everything, terms.columns.columns_of(dropped))
     if terms.coding.hands_on_constant(frozenset(terms.places(dropped))):
-        problem = problem._replace(intercept=True)
-    near = least_squares(fit.moments.select(free), problem.intercept, False)
-    start = Start.of(near.solution, problem.intercept, np.arange(len(free)))
+        setup = setup._replace(intercept=True)
+    near = least_squares(fit.moments.select(free), setup.intercept, False)
+    start = Start.of(near.solution, setup.intercept, np.arange(len(free)))
     if fitted.maximum.penalty is None:
-        return free, maximise(problem, start, needs_hessian=False)
+        return free, maximise(setup, start, enough=SMALL_GAIN)
     coef = np.zeros(len(everything) + 1)
     coef[np.append(0, free + 1)] = start.coef
-    return everything, maximise_penalised(problem, coef, free)
+    return everything, maximise_penalised(setup, coef, free)

@@ -1,16 +1,14 @@
-"""Finds the directions in which the likelihood rises for ever, where the classes are separated.
+"""Finds the directions in which the likelihood rises for ever, where rows are separated.
 
 A fit then comes to predict some rows with certainty, and what diverges is among the directions that
 the other rows leave undetermined. A linear program tells if the certain rows bound any of those.
 """
 
-from collections.abc import Callable, Generator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
-from scipy import optimize, sparse, special
+from scipy import optimize, sparse
 
 from ..._linalg.arrays import EPS, Array
 from ..._linalg.design_matrix import Design, Rows
@@ -20,28 +18,34 @@ from ..._linalg.threads import blocks
 from ..._linalg.vectors import RFactorVectors
 from ..least_squares.fit import LinearFit
 from ..least_squares.solution import Solution
-from .newton import Problem
+from .family import Family
+from .newton import Job, NewtonSetup
 
-# A row is in doubt if the other outcome has this probability, for a row of average weight.
+# A row is in doubt if it has this much loss of log likelihood, for a row of average weight.
 _DOUBT = 1e-8
-# However light a row is, it is in doubt at this multiple of that probability.
+# However light a row is, it is in doubt at this multiple of that loss.
 _LIGHTEST = 1e-4
 # A sum that is this share of its summands is zero.
 _CANCELLED = 1e-8
+# Working weights multiply the variance of a coefficient that diverges by more than this.
+_SUSPECT = 1e5
 
 
-def diverging_directions(
-    problem: Problem, coef: Array, kept: Array
-) -> Generator[Callable[[Rows], Any], Any, Array]:
+def diverging_directions(setup: NewtonSetup, coef: Array, kept: Array) -> Job[Array]:
     """Return a basis of them, as rows that are led by the intercept and use ``kept`` columns."""
-    places = np.append(0, kept + 1)[int(not problem.intercept) :]
-    parts = yield partial(_rows_in_doubt, coef, places - 1, problem.mean_weight)
-    free, leading = _null_space(merge(parts)) if parts else (np.eye(len(places)), slice(None))
+    places = np.append(0, kept + 1)[int(not setup.intercept) :]
+    parts = yield partial(_rows_in_doubt, setup, coef, kept)
+    free, leading = np.eye(len(places)), np.arange(len(places))
+    if parts:
+        r_factor, size = merge(parts), len(kept)
+        if setup.intercept:
+            r_factor = r_factor.combined(sparse.eye_array(size + 1, format="csc"))
+        free, leading = _null_space(r_factor)
     directions = np.zeros((len(free), len(coef)))
     directions[:, places] = free
     if not (parts and len(free)):
         return directions
-    margins = np.vstack((yield partial(_margins, directions)))
+    margins = np.vstack((yield partial(_margins, setup.family, directions)))
     if (margins @ coef[places][leading] > 0).all():
         return directions  # The fit itself has found a way to raise them all.
     bounding = _inseparable(np.unique(margins, axis=0))
@@ -90,28 +94,32 @@ def _r_factor(values: Array, eps: Array) -> RFactor:
     return accumulate(Rows(design, np.zeros(len(values)), None))
 
 
-def _rows_in_doubt(coef: Array, columns: Array, mean_weight: float, rows: Rows) -> list[RFactor]:
+def _rows_in_doubt(setup: NewtonSetup, coef: Array, kept: Array, rows: Rows) -> list[RFactor]:
     """Return their R factor, in a list that is empty if there are none."""
-    design, found = rows.design, list[RFactor]()
-    eps = np.append(design.eps, EPS)[columns]
-    for block in blocks(slice(0, design.n_rows), 4 * design.block_rows):
-        values, y = design.block(block), rows.target[block]
-        doubt = special.expit((1 - 2 * y) * (values @ coef[1:] + coef[0]))
-        if rows.weights is not None:
-            doubt *= np.maximum(rows.weights[block] / mean_weight, _LIGHTEST)
-        if size := int(np.count_nonzero(in_doubt := doubt > _DOUBT)):
-            values = np.column_stack([values[in_doubt], np.ones(size)])[:, columns]
-            found = [merge([*found, _r_factor(values, eps)])]
+    eta = rows.design.dot(coef[1:]) + coef[0] + (0.0 if rows.offset is None else rows.offset)
+    doubt = setup.family.deviance_residuals_weights(eta, rows.target)[0] / 2
+    if rows.weights is not None:
+        doubt *= np.maximum(rows.weights / setup.mean_weight, _LIGHTEST)
+    in_doubt = (doubt > _DOUBT) | (setup.family.outward(rows.target) == 0)
+    design, found = rows.design.select(kept), list[RFactor]()
+    for block in blocks(slice(0, design.n_rows), 64 * design.block_rows):
+        if len(places := np.flatnonzero(in_doubt[block])):
+            part = design.take(block)
+            levels = None if part.sparse is None else part.sparse_rows[places]
+            part = replace(
+                part, n_rows=len(places), dense=np.asarray(part.dense)[places], sparse=levels
+            )
+            found = [merge([*found, accumulate(Rows(part, np.zeros(len(places)), None))])]
     return found
 
 
-def _margins(directions: Array, rows: Rows) -> list[Array]:
+def _margins(family: Family, directions: Array, rows: Rows) -> list[Array]:
     """Return how each direction moves each row toward its outcome, for the rows that move."""
     used = np.flatnonzero(directions[:, 1:].any(axis=0))
     design, own = rows.design.select(used), directions[:, np.append(0, used + 1)]
 
     def of_block(block: slice) -> Array:
-        signs = 2 * rows.target[block, None] - 1
+        signs = family.outward(rows.target[block, None])
         margins = products(np.column_stack([signs, signs * design.block(block)]), own)
         return margins[margins.any(axis=1)]
 
@@ -130,3 +138,10 @@ def _inseparable(margins: Array) -> Array:
         bounds=[(None, None)] * size + [(0, 1)] * n_rows,
     )
     return margins[best.x[size:] < 0.5] if best.success else margins[:0]
+
+
+def may_be_separated(weighted: Solution, plain: Solution) -> Array:
+    """Return the columns that may rest on rows of certain outcome, given a least squares fit."""
+    variances = np.full(len(plain.position), np.inf)
+    variances[weighted.kept] = weighted.inverse_diagonal
+    return plain.kept[variances[plain.kept] > _SUSPECT * plain.inverse_diagonal]

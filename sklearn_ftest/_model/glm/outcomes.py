@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import partial, reduce
 from operator import add
-from typing import Any
+from typing import cast
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from ..._data.reading.target import Targets, check_two_classes, sklearn_order
 from ..._data.table.impute import impute
 from ..._data.table.levels import Factor, level_key, warn_of_spellings
 from ..._linalg.design_matrix import Rows
+from ..._stats.glm.binomial import Binomial
+from ..._stats.glm.family import Family
 from ..moments import Moments, require_r_factor
 from ..regression.passes import RowPasses
 
@@ -22,10 +24,11 @@ from ..regression.passes import RowPasses
 _Cell = tuple[tuple[int, int], ...]
 
 
-def classes_of(targets: Targets, event: Any) -> Factor:
-    """Return the two classes, with the event second."""
-    classes = targets.classes
-    assert classes is not None
+def classes_of(targets: Targets, family: Family) -> Factor | None:
+    """Return the target's two classes, if it has classes, with the event second."""
+    if (classes := targets.classes) is None:
+        return None
+    event = cast(Binomial, family).event
     if len(classes.levels) > 2:
         warn_of_spellings(classes.levels, f"The target {targets.name!r} has many classes")
     check_two_classes(classes, targets.name)
@@ -41,21 +44,22 @@ def classes_of(targets: Targets, event: Any) -> Factor:
     return classes.starting_with(classes.levels[1 - place])
 
 
-def about_event(moments: Moments, event: Any) -> Moments:
+def about_event(moments: Moments, family: Family) -> Moments:
     """Return the moments whose target is the indicator of the event."""
-    classes = classes_of(moments.targets, event)
+    classes = classes_of(moments.targets, family)
     if classes == moments.targets.classes:
         return moments
     r_factor = require_r_factor(moments).with_targets(np.array([[1.0], [-1.0]]))
     return replace(moments, r_factor=r_factor, targets=replace(moments.targets, classes=classes))
 
 
-def pure_levels(passes: RowPasses) -> list[str]:
+def pure_levels(passes: RowPasses, family: Family) -> list[str]:
     """Name the levels, and the cells of crossed categories, whose rows have one outcome."""
     coding = passes.coding
-    seen = passes.reduce(partial(_outcomes, coding, passes.positions), partial(reduce, add))
+    seen = passes.reduce(partial(_outcomes, family, coding, passes.positions), partial(reduce, add))
     pure: list[_Cell] = []
-    for cell in sorted({cell for cell, y in seen if (cell, 1 - y) not in seen}, key=_by_order):
+    n_sides = Counter(cell for cell, _ in seen)
+    for cell in sorted((cell for cell, side in seen if side and n_sides[cell] == 1), key=_by_order):
         if not any(set(named) < set(cell) for named in pure):
             pure.append(cell)
     name, factors = coding.schema.name, coding.schema.factors
@@ -67,11 +71,12 @@ def _by_order(cell: _Cell) -> tuple[int, _Cell]:
 
 
 def _outcomes(
-    coding: Coding, positions: list[int] | None, rows: Rows, sample: Sample
+    family: Family, coding: Coding, positions: list[int] | None, rows: Rows, sample: Sample
 ) -> Counter[tuple[_Cell, int]]:
-    """Return each pair of a cell and an outcome that occurs."""
+    """Return each pair of a cell and a side of `Family.outward` that occurs."""
     table = sample.table if positions is None else sample.table.select(positions)
     table, found = impute(table, coding.schema.imputation), Counter[tuple[_Cell, int]]()
+    sides = family.outward(rows.target).astype(int) + 1
     for product in (each for each in coding.products if all(map(coding.factor_of, each))):
         inputs = list(map(coding.position, product))
         factors, columns = [coding.schema.factors[j] for j in inputs], table.coded
@@ -79,8 +84,8 @@ def _outcomes(
             np.array(factor.places(columns[j].factor), int)[columns[j].codes]
             for j, factor in zip(inputs, factors, strict=True)
         ]
-        shape = [*(len(factor.levels) for factor in factors), 2]
-        keys = np.unique(np.ravel_multi_index([*codes, rows.target.astype(int)], shape))
-        for *levels, y in np.transpose(np.unravel_index(keys, shape)).tolist():
-            found[tuple(zip(inputs, levels, strict=True)), y] += 1
+        shape = [*(len(factor.levels) for factor in factors), 3]
+        keys = np.unique(np.ravel_multi_index([*codes, sides], shape))
+        for *levels, side in np.transpose(np.unravel_index(keys, shape)).tolist():
+            found[tuple(zip(inputs, levels, strict=True)), side - 1] += 1
     return found

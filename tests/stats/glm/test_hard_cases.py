@@ -14,7 +14,9 @@ from sklearn.exceptions import ConvergenceWarning
 from oracles.separation import diverging_columns, small_table
 from sklearn_ftest import FTestLogisticRegression
 from sklearn_ftest._linalg.design_matrix import Design, Rows
-from sklearn_ftest._stats.logistic.newton import Problem, Start, maximise
+from sklearn_ftest._stats.glm.binomial import Binomial
+from sklearn_ftest._stats.glm.curvature import Start
+from sklearn_ftest._stats.glm.newton import NewtonSetup, maximise
 
 
 def sample(n=300, level=0.0):
@@ -77,14 +79,14 @@ def with_outlier(value):
     return pd.concat([X, pd.DataFrame({"x": [value], "z": [0.0]})]), np.append(Y, 1)
 
 
-@pytest.mark.parametrize("value", [1e4, 1e8, 1e10])
+@pytest.mark.parametrize("value", [1e4, 1e8, 1e10, 1e14])
 def test_an_outlier_that_fits_changes_nothing(value):
     assert_agrees(fit(*with_outlier(value)).coef_table(), peer(X))
 
 
 def test_an_outlier_that_halts_the_steps_is_not_passed_over():
     with pytest.warns(ConvergenceWarning):
-        fit(*with_outlier(1e14))
+        fit(*with_outlier(1e18))
 
 
 def test_a_steep_fit_is_not_separated():
@@ -173,7 +175,9 @@ def test_a_start_that_is_certain_of_the_wrong_outcome_recovers_in_few_steps():
     values = np.column_stack([X.x, ~solo])
     rows = Rows(Design(len(Y), values, None, np.arange(2), np.zeros(2)), Y.astype(float), None)
     start = Start(np.array([-40.0, 1.0, 40.0]), np.eye(3), 1.0)
-    job = maximise(Problem(True, 0.0, 1e3, 1.0, is_lazy=True), start, needs_hessian=False)
+    job = maximise(
+        NewtonSetup(Binomial(), True, 0.0, 1e3, 1.0, is_lazy=True), start, needs_hessian=False
+    )
     answer = None
     with pytest.raises(StopIteration) as end:
         for _ in range(60):

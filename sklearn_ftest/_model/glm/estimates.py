@@ -1,4 +1,4 @@
-"""The `Estimates` of a logistic model whose classes are separated."""
+"""The `Estimates` of a likelihood model in which some rows are separated."""
 
 from typing import NamedTuple
 
@@ -8,8 +8,8 @@ from ..._linalg.arrays import Array
 from ..._stats.distributions import chi2_tail
 from ..._stats.estimates import Wald
 from ..._stats.fit_estimates import FitEstimates
+from ..._stats.glm.separation import products
 from ..._stats.least_squares.fit import LinearFit
-from ..._stats.logistic.separation import products
 from .ratio_tests import RatioTests
 
 

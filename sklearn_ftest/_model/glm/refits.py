@@ -1,20 +1,19 @@
 """Maximisations of the likelihood, run against a source's rows."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import add
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 
 from ..._data.reading.sample import Sample
 from ..._linalg.arrays import Array
 from ..._linalg.design_matrix import Rows
 from ..._linalg.r_factor import Counts
-from ..._stats.logistic.likelihood import null_deviance
-from ..._stats.logistic.newton import Problem
+from ..._stats.glm.newton import Job, NewtonSetup
 from ..parameters.fit_options import FitOptions
 from ..regression.passes import RowPasses
 from ..regression.weights import resolve_weight_type
@@ -25,7 +24,6 @@ _FEW_CELLS = 2**20
 
 T = TypeVar("T")
 Request = tuple[Array, Callable[[Rows], Any]]
-Job: TypeAlias = Generator[Callable[[Rows], Any], Any, T]
 
 
 @dataclass(frozen=True)
@@ -35,27 +33,28 @@ class Refits:
     Few ``rows`` are a private copy, and need no ``passes``. Those of a large lazy table are None.
     """
 
-    problem: Problem
+    setup: NewtonSetup
     rows: Rows | None
     passes: RowPasses | None
 
     @classmethod
-    def of(cls, passes: RowPasses, options: FitOptions, share: float, counts: Counts) -> "Refits":
-        """Take a target with this share of events."""
+    def of(cls, passes: RowPasses, options: FitOptions, mean: float, counts: Counts) -> "Refits":
+        """Take a target with this mean."""
+        assert options.family is not None
         intercept, mean_weight = options.intercept, counts.weight_sum / counts.n_rows
         is_sampled = resolve_weight_type(options.weight_type, counts) == "precision"
         is_sampled &= options.cov_type != "nonrobust"
         copy = _private_copy(passes, counts.n_rows)
         rows = copy or passes.in_memory
-        problem = Problem(
+        setup = NewtonSetup(
+            options.family,
             intercept,
-            float(special.logit(share)) * intercept,
-            null_deviance(share, counts.weight_sum, intercept),
+            *options.family.null_fit(mean, counts.weight_sum, intercept),
             mean_weight,
             is_lazy=rows is None,
             scale=mean_weight if is_sampled else 1.0,
         )
-        return cls(problem, rows, None if copy else passes)
+        return cls(setup, rows, None if copy else passes)
 
     def run(self, jobs: Sequence[tuple[Array, Job[T]]]) -> list[T]:
         """Run each job on its own columns. Those of a lazy table share their passes."""

@@ -1,4 +1,4 @@
-"""The last reweighted least squares fit, which gives a logistic model's errors and Wald tests."""
+"""The last reweighted least squares fit, which gives a likelihood model's errors and Wald tests."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -31,11 +31,6 @@ class WorkingFit(LinearFit):
     def variance(self) -> float:
         return 1.0
 
-    @property
-    def df_clustered(self) -> float:
-        # This leaves a correction of G / (G - 1) alone, as in Stata's logit and R's vcovCL.
-        return self.null_model.n - 1
-
     def is_rounding(self, ss: Array | float) -> Array | bool:
         return False
 
@@ -43,7 +38,7 @@ class WorkingFit(LinearFit):
         return replace(self, sandwich=replace(sandwich, floor=EPS * self.moments.counts.weight_sum))
 
 
-def with_logits(r_factor: RFactor, coef: Array) -> RFactor:
+def with_eta(r_factor: RFactor, coef: Array) -> RFactor:
     """Turn a target of working residuals into the working response."""
     matrix, origin = r_factor.matrix.copy(), r_factor.origin.copy()
     matrix[:, -1] += matrix[:, 1:-1] @ coef[1:]

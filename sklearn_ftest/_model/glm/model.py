@@ -1,26 +1,28 @@
-"""`LogisticModel`, the record of a logistic fit."""
+"""`LikelihoodModel`, the record of a fit by maximum likelihood."""
 
-from dataclasses import dataclass, fields, replace
+from abc import abstractmethod
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, cast
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ..._data.design.coding import Coding
 from ..._data.design.recoding import recoding
 from ..._data.design.terms import Terms
-from ..._data.table.levels import Factor
 from ..._linalg.arrays import Array
 from ..._linalg.r_factor import RFactor
 from ..._stats.distributions import chi2_tail
 from ..._stats.estimates import Estimates
 from ..._stats.fit_estimates import FitEstimates
+from ..._stats.glm.family import Family
+from ..._stats.glm.newton import Maximum
+from ..._stats.glm.separation import products
 from ..._stats.least_squares.fit import FTest, LinearFit, TermTest, least_squares
-from ..._stats.logistic.newton import Maximum
-from ..._stats.logistic.separation import products
+from ..._stats.link import Link
 from ..moments import recoded
-from ..regression.link import LOGIT, Link
-from ..regression.model import LinearModel, model_of_fit
+from ..regression.base import Model
+from ..regression.model import LinearModel
 from ..regression.predictor import Line, Predictor
 from .estimates import DivergingEstimates, PenalisedEstimates, Profiles
 from .ratio_tests import Fitted, RatioTests
@@ -51,28 +53,41 @@ class Likelihood(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class LogisticModel(LinearModel):
-    """A linear model of the logit. ``fit`` is the last reweighted fit, unlike the ``moments``.
+class LikelihoodModel(Model):
+    """A generalised linear model. Wald's tests take the place of those that ``tests`` lacks."""
 
-    Wald's tests take the place of those that ``tests`` lacks.
-    """
-
+    family: Family
     likelihood: Likelihood
-    tests: RatioTests
+    tests: RatioTests = field(default_factory=RatioTests)
 
-    kind: ClassVar[str] = "logistic"
-    coef_figures: ClassVar[list[str]] = [
-        "coef", "stderr", "z", "p", "odds_ratio", "or_lower", "or_upper", "vif",
-    ]  # fmt: skip
-    term_figures: ClassVar[list[str]] = ["df", "chi2", "p"]
-    compared_figures: ClassVar[list[str]] = [
-        "n", "deviance", "pseudo_r2", "chi2_change", "p_change", "aic", "bic",
-    ]  # fmt: skip
+    @property
+    def kind(self) -> str:
+        return self.family.kind
 
-    @classmethod
-    def of(cls, linear: LinearModel, likelihood: Likelihood, tests: RatioTests) -> "LogisticModel":
-        shared = {field.name: getattr(linear, field.name) for field in fields(linear)}
-        return cls(**shared, likelihood=likelihood, tests=tests)
+    @property
+    def link(self) -> Link:
+        return self.family.link
+
+    @property
+    def figures(self) -> dict[str, list[str]]:
+        return {
+            "coef": ["coef", "stderr", "z", "p", *self.family.ratio, "vif"],
+            "term": ["df", "chi2", "p"],
+            "model": ["n", "deviance", "pseudo_r2", "chi2_change", "p_change", "aic", "bic"],
+        }
+
+    @property
+    @abstractmethod
+    def separation_warning(self) -> str | None: ...
+
+    def check_residuals(self, feature: str) -> None:
+        raise ValueError(
+            f"{feature} needs least squares residuals, which a {self.kind} model lacks. See "
+            "EffectDisplay, or check its fit with scikit-learn's CalibrationDisplay."
+        )
+
+    def by_wald(self) -> Self:
+        return replace(self, tests=RatioTests())
 
     def tests_by(self, refits: Refits, maximum: Maximum) -> RatioTests:
         """Return the tests that are still to be made on these rows."""
@@ -141,7 +156,7 @@ class LogisticModel(LinearModel):
     def ratio_columns(self, coef: Array, lower: Array, upper: Array) -> dict[str, Array]:
         with np.errstate(over="ignore"):
             ratios = np.exp([coef, lower, upper])
-        return dict(zip(("odds_ratio", "or_lower", "or_upper"), ratios, strict=True))
+        return dict(zip(self.family.ratio, ratios, strict=True))
 
     def term_columns(self, tests: list[TermTest]) -> dict[str, Any]:
         df = np.array([each.test.df_num for each in tests], dtype=int)
@@ -169,7 +184,7 @@ class LogisticModel(LinearModel):
             "null_deviance": null_deviance,
             # The penalty can leave the deviance above the null model's.
             "pseudo_r2": max(1 - deviance / null_deviance, 0.0),
-            **null_model.criteria(float(deviance), rank),
+            **null_model.criteria(self.family.log_likelihood(deviance), rank),
         }
         if not rank:
             return found
@@ -177,11 +192,10 @@ class LogisticModel(LinearModel):
         chi2, p = self._test(self.fit.test(), self.likelihood.chi2 if is_ratio else None)
         return found | {"chi2": chi2, "df_model": rank, "chi2_pvalue": p}
 
-    def change_from(self, smaller: LinearModel | None, wald: FTest) -> dict[str, float]:
+    def change_from(self, smaller: "LikelihoodModel | None", wald: FTest) -> dict[str, float]:
         if smaller is None:
             chi2, p = (self.measures.get(key, np.nan) for key in ("chi2", "chi2_pvalue"))
             return {"chi2_change": chi2, "p_change": p}
-        assert isinstance(smaller, LogisticModel)
         gain = max(smaller.likelihood.deviance - self.likelihood.deviance, 0.0)
         # Each model has a penalty of its own, so penalised likelihoods do not compare.
         is_penalised = self.likelihood.is_penalised or smaller.likelihood.is_penalised
@@ -207,18 +221,10 @@ class LogisticModel(LinearModel):
 
     @property
     def remarks(self) -> list[tuple[Any, ...]]:
-        likelihood, null_model, n_events = (
-            self.likelihood,
-            self.fit.null_model,
-            self.classes.counts[1],
-        )
-        if null_model.frequency:
-            n_events = round(self.column_moments.means[-1] * null_model.n)
-        names = self.estimates.names
+        likelihood, names = self.likelihood, self.estimates.names
         diverging = [names[j + self.has_intercept] for j in sorted(likelihood.diverging)]
         has_profiles = self.tests.has_profiles
         applies = (
-            (("event_count" if null_model.frequency else "event", self.outcome, n_events), True),
             (("separated", self.separating), bool(diverging)),
             (("firth",), likelihood.is_penalised),
             (("profiled", diverging), has_profiles),
@@ -238,10 +244,6 @@ class LogisticModel(LinearModel):
             return ["wald_without_rows"]
         return ["penalised_tests" if self.likelihood.is_penalised else "ratio_tests"]
 
-    @property
-    def degeneracy(self) -> str | None:
-        return None
-
     @cached_property
     def column_moments(self) -> RFactor:
         # A selector's estimator_ may know the inputs by other names than the moments do.
@@ -250,36 +252,17 @@ class LogisticModel(LinearModel):
     @cached_property
     def least_squares(self) -> LinearModel:
         fit = least_squares(self.column_moments, self.has_intercept, self.fit.null_model.frequency)
-        weights = self.weight_type, self.has_ambiguous_weights
-        return model_of_fit(self.terms, self.moments, fit, *weights, "nonrobust")
-
-    @property
-    def link(self) -> Link:
-        return LOGIT
-
-    @property
-    def classes(self) -> Factor:
-        return cast(Factor, self.moments.targets.classes)
-
-    @property
-    def outcome(self) -> str:
-        return f"{self.moments.target_name} = {self.classes.levels[1]}"
-
-    @property
-    def response(self) -> str:
-        return f"P({self.outcome})"
+        shared = {each.name: getattr(self, each.name) for each in fields(Model)}
+        return replace(LinearModel(**shared), fit=fit, cov_type="nonrobust")
 
     @cached_property
     def predictor(self) -> Predictor:
-        """It gives logits, and reports NaN for a coefficient that diverges."""
-        means, coef = self.column_moments.means, self.estimates.coef
-        return replace(
-            super().predictor,
-            means=means[:-1],
-            reported=Line(coef[self.has_intercept :], coef[0] if self.has_intercept else 0.0),
-            target_mean=float(means[-1]),
-            classes=self.moments.targets.class_labels(),
-        )
+        """It reports NaN for a coefficient that diverges."""
+        if not self.likelihood.lost:
+            return super().predictor
+        coef = self.estimates.coef
+        reported = Line(coef[self.has_intercept :], coef[0] if self.has_intercept else 0.0)
+        return replace(super().predictor, reported=reported)
 
 
 def reporting(coding: Coding) -> Array:

@@ -24,21 +24,24 @@ UNTESTED = 1e200
 
 
 class Step(NamedTuple):
-    """One move. ``rss``, ``rank`` and ``log_wilks`` are those of the model that it leads to.
+    """One move. ``loss``, ``rank`` and the logs are those of the model that it leads to.
 
-    With several targets, ``f`` is Rao's, in the ``n_directions`` that were not fitted exactly.
+    The loss is the RSS or the deviance, and ``ss`` its change. The ``statistic`` is F or
+    chi-squared. With several targets it is Rao's F, in the ``n_directions`` not fitted exactly.
     """
 
     term: int
     entered: bool
     df: int
     ss: float
-    f: float
+    statistic: float
     df_resid: float
-    rss: float
+    loss: float
     rank: int
     n_directions: int = 1
     log_wilks: float = np.nan
+    log_likelihood: float = np.nan
+    log_likelihood_before: float = np.nan
 
 
 class Shown(NamedTuple):
@@ -56,6 +59,8 @@ class Shown(NamedTuple):
 class MoveTest(ABC):
     """Tests the moves among the models of a space. The class methods need only a path's record."""
 
+    # The word by which a stored path names its test.
+    name: ClassVar[str]
     shown: ClassVar[Shown]
     # Whether a term always loses to one that has a higher ratio and fewer df.
     favours_fewer_df: ClassVar[bool] = True

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from ..._linalg.arrays import Array
+from .._linalg.arrays import Array
 
 
 class Link(NamedTuple):

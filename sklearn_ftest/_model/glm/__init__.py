@@ -1,0 +1,1 @@
+"""Likelihood models: their fit through passes over the rows, and their record."""

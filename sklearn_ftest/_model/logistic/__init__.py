@@ -1,1 +1,0 @@
-"""The logistic model: its fit through passes over the rows, and its record."""

@@ -1,0 +1,81 @@
+"""Gives the search the passes over the rows that likelihood models need."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import cast
+
+import numpy as np
+
+from ..._data.reading.sample import Sample
+from ..._data.sources import Source
+from ..._linalg.arrays import Array
+from ..._linalg.design_matrix import Rows
+from ..._linalg.from_rows.accumulate import accumulate
+from ..._linalg.from_rows.row_vectors import RowVectors
+from ..._linalg.r_factor import Counts, RFactor, merge_chunks
+from ..._linalg.vectors import RFactorVectors, Vectors
+from ..._search.criteria.likelihood import LikelihoodRatio, RobustScore, ScoreTest
+from ..._search.criteria.robust_moves import RobustMoves
+from ..._search.models.likelihood_fits import LikelihoodFits, Working
+from ..._stats.glm.family import Family
+from ..._stats.glm.likelihood import working_rows
+from ..glm.outcomes import about_event, classes_of
+from ..glm.refits import Refits
+from ..moments import Moments, require_r_factor
+from ..parameters.fit_options import FitOptions
+from ..regression.covariance import leverage_power, meat_of
+from ..regression.passes import RowPasses
+from .candidates import SelectionProblem
+
+
+def likelihood_test(
+    problem: SelectionProblem, source: Source, options: FitOptions, criterion: str
+) -> ScoreTest:
+    family, data = cast(Family, options.family), problem.data
+    options, targets = options.for_weights(problem.weight_type), problem.targets
+    passes = RowPasses(source, problem.terms.coding, classes=classes_of(targets, family))
+    if isinstance(data, Moments):
+        r_factor = require_r_factor(about_event(data, family))
+        refits = Refits.of(passes, options, r_factor.means[-1], r_factor.counts)
+        reweighted = partial(_from_moments, refits)
+    else:
+        rows = cast(Rows, passes.in_memory)
+        counts = Counts.of(rows.design.n_rows, rows.weights)
+        refits = Refits.of(passes, options, np.average(rows.target, weights=rows.weights), counts)
+        rows = cast(Rows, refits.rows)
+        refits = replace(refits, rows=replace(rows, design=rows.design.stacked()))
+        reweighted = partial(_from_rows, refits)
+    fits = LikelihoodFits(problem.space, refits.setup, refits.run, reweighted)
+    if criterion != "f":
+        return LikelihoodRatio(fits)
+    if options.cov_type == "nonrobust":
+        return ScoreTest(fits)
+    return RobustScore(fits, partial(_robust_moves, passes, options))
+
+
+def _from_rows(refits: Refits, coef: Array) -> Vectors:
+    rows = working_rows(refits.setup.family, coef, None, False, cast(Rows, refits.rows))
+    return RowVectors(rows, refits.setup.intercept)
+
+
+def _from_moments(refits: Refits, coef: Array) -> Vectors:
+    reweigh = partial(working_rows, refits.setup.family, coef, None, False)
+    if refits.rows is not None:
+        return RFactorVectors(accumulate(reweigh(refits.rows)), refits.setup.intercept)
+    (r_factor,) = cast(RowPasses, refits.passes).reduce(partial(_r_factors, reweigh), merge_chunks)
+    return RFactorVectors(r_factor, refits.setup.intercept)
+
+
+def _r_factors(reweigh: Callable[[Rows], Rows], rows: Rows, sample: Sample) -> list[RFactor]:
+    return [accumulate(reweigh(rows))] if rows.design.n_rows else []
+
+
+def _robust_moves(passes: RowPasses, options: FitOptions, working: Working) -> RobustMoves:
+    null_model = working.space.null_model
+    family = cast(Family, options.family)
+    passes = passes.reweighed(
+        partial(working_rows, family, working.coef, None, null_model.frequency)
+    )
+    meat = partial(meat_of, passes=passes, options=options, null_model=null_model)
+    return RobustMoves(working.space, meat, leverage_power(options))

@@ -1,0 +1,126 @@
+"""The likelihood fits of a space's models, which need the rows.
+
+The least squares space still tells each term's df. Under a fit's working weights it also gives
+the score tests, and a start for the fit of each neighbour.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._linalg.arrays import Array
+from ..._linalg.vectors import Vectors
+from ..._stats.glm.curvature import Start
+from ..._stats.glm.newton import NO_GAIN, SMALL_GAIN, Job, Maximum, NewtonSetup, maximise
+from ..._stats.glm.separation import may_be_separated
+from ..._stats.least_squares.solution import Solution
+from .model_space import ModelSpace
+from .state import State
+
+Members = frozenset[int]
+# Starts hold a matrix each, so a batch of them has at most this many cells.
+_BATCH_CELLS = 2**22
+
+
+class _Fit(NamedTuple):
+    """``coef`` are those of the model's columns, after the intercept."""
+
+    coef: Array
+    deviance: float
+    is_rough: bool
+
+
+class Working(NamedTuple):
+    """The space at a model's working weights, where its least squares fit is its own."""
+
+    space: ModelSpace
+    state: State
+    coef: Array
+
+
+class LikelihoodFits:
+    """``run`` maximises against the rows. ``reweighted`` gives the working rows of coefficients."""
+
+    def __init__(
+        self,
+        space: ModelSpace,
+        setup: NewtonSetup,
+        run: Callable[[Sequence[tuple[Array, Job[Maximum]]]], list[Maximum]],
+        reweighted: Callable[[Array], Vectors],
+    ) -> None:
+        self.space, self.setup, self._run, self._reweighted = space, setup, run, reweighted
+        self._fits: dict[Members, _Fit] = {}
+        self._working: dict[Members, Working] = {}
+
+    def deviances(self, near: Members, models: Sequence[Members]) -> Array:
+        """Return the deviance of each of these neighbours of a model."""
+        self.working(near)
+        wanted = [members for members in dict.fromkeys(models) if members not in self._fits]
+        size = max(_BATCH_CELLS // max(self.space.terms.widths[list(near)].sum(), 32) ** 2, 1)
+        for first in range(0, len(wanted), size):
+            self._fit(near, wanted[first : first + size], SMALL_GAIN)
+        return np.array([self._fits[members].deviance for members in models])
+
+    def reaches(self, near: Members, members: Members, goal: float) -> bool:
+        """Say whether a neighbour's deviance is below a goal. If not, a few steps mostly tell."""
+        if members not in self._fits:
+            self._fit(near, [members], NO_GAIN, goal)
+        return members in self._fits and self._fits[members].deviance < goal
+
+    def working(self, members: Members, near: Members | None = None) -> Working:
+        """Return a model's working space. If it has no fit yet, that starts from one ``near``."""
+        if members not in self._working:
+            if members not in self._fits or self._fits[members].is_rough:
+                self._fit(near, [members], NO_GAIN)
+            coef = np.zeros(len(self.space.terms.columns) + 1)
+            coef[np.append(0, self._columns(members) + 1)] = self._fits[members].coef
+            space = self.space.with_vectors(self._reweighted(coef))
+            # A step needs its own model's, and at most that of the model that it leads to.
+            self._working = dict(list(self._working.items())[-2:])
+            self._working[members] = Working(space, space.state(members, "forward"), coef)
+        self._working[members] = self._working.pop(members)
+        return self._working[members]
+
+    def solution(self, members: Members, near: Members | None = None) -> Solution:
+        """Return a model's coefficients, and their precision under its working weights."""
+        space, state, _ = self.working(members, near)
+        return space.solution_of(state)
+
+    def separating(self, members: Members) -> list[int]:
+        """Return the terms that have a coefficient which rests on rows of certain outcome."""
+        plain, terms = self.space.solve(self.space.basis_of(members)), self.space.terms
+        columns = may_be_separated(self.solution(members), plain)
+        return [term for term in members if np.isin(terms[term], columns).any()]
+
+    def _columns(self, members: Members) -> Array:
+        return np.sort(self.space.terms.columns_of(members))
+
+    def _fit(
+        self, near: Members | None, models: list[Members], enough: float, goal: float = np.inf
+    ) -> None:
+        starts = [self._start(near, members) for members in models]
+        jobs = [maximise(self.setup, start, enough=enough, goal=goal) for start in starts]
+        found = self._run(list(zip(map(self._columns, models), jobs, strict=True)))
+        for members, best in zip(models, found, strict=True):
+            if best.has_converged or best.deviance <= goal:
+                self._fits[members] = _Fit(best.coef, best.deviance, enough > NO_GAIN)
+
+    def _start(self, near: Members | None, members: Members) -> Start:
+        """Take a Newton step from a neighbour's fit, so that separated rows stay where they are."""
+        if near is None and members in self._fits:
+            near = next(reversed(self._working))
+        if near is None:
+            solution = self.space.solve(self.space.basis_of(members))
+        else:
+            space, state, _ = self.working(near)
+            if near < members:
+                solution = space.trial(space.entries_of(state).origin, sorted(members - near))
+            else:
+                solution = space.solve(space.basis_of(members))
+        start = Start.of(solution, self.setup.intercept, self._columns(members))
+        if members in self._fits:
+            return start._replace(coef=self._fits[members].coef)
+        if near is None:
+            start.coef[0], start.coef[1:] = self.setup.null_level, 0.0
+        return start

@@ -1,0 +1,1 @@
+"""Generalised linear models, as least squares that is reweighted until it settles."""

@@ -1,1 +1,0 @@
-"""Logistic regression, as least squares that is reweighted until it settles."""
