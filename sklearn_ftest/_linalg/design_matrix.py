@@ -94,7 +94,7 @@ class Design:
         self.copy_dense(rows, out[:, : self.n_dense])
         if self.sparse is None:
             return out
-        out[:, self.n_dense :] = self.sparse_rows[rows].toarray()
+        out[:, self.n_dense :] = rows_of(self.sparse_rows, rows).toarray()
         return out[:, self.stored]
 
     def map_blocks(self, function: Callable[[slice], T], cost: float = 0) -> list[T]:
@@ -129,7 +129,7 @@ class Design:
             return self
         else:
             dense = self.dense[rows]
-        part = None if self.sparse is None else self.sparse_rows[rows]
+        part = None if self.sparse is None else rows_of(self.sparse_rows, rows)
         return Design(size, dense, part, self.stored, self.eps)
 
     def left_dot(self, vector: Array) -> Array:
@@ -190,6 +190,17 @@ class Design:
                 self.copy_dense(rows, view)
                 product[rows] = view @ head
         return product if self.sparse is None else product + self.sparse @ tail
+
+
+def rows_of(matrix: Sparse, rows: slice) -> Sparse:
+    """Slice a CSR matrix. SciPy's own slicing tests every entry's column, twice."""
+    start, stop, step = rows.indices(matrix.shape[0])
+    if step != 1:
+        return matrix[rows]
+    ends = matrix.indptr[start : stop + 1]
+    own = slice(ends[0], ends[-1])
+    parts = matrix.data[own], matrix.indices[own], ends - ends[0]
+    return sparse.csr_array(parts, shape=(stop - start, matrix.shape[1]))
 
 
 def storage_order(is_dense: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import Array, Sparse, r_factor_of
-from ..design_matrix import BLOCK_CELLS, CELL_COST, MIN_BLOCK_ROWS, Rows
+from ..design_matrix import BLOCK_CELLS, CELL_COST, MIN_BLOCK_ROWS, Rows, rows_of
 from ..threads import blocks, map_spans
 
 # Long blocks suit BLAS and column-wise copies, but must stay small beside the data.
@@ -37,7 +37,9 @@ class BlockReader:
             self.origin = np.append(self.origin, np.zeros(self.few.shape[1]))
         self.width = len(self.origin)
         if self.sparse is not None and rows.weights is not None:
-            self.sparse = sparse.diags_array(rows.root_weights) @ self.sparse
+            ends, roots = self.sparse.indptr, np.asarray(rows.root_weights)
+            parts = self.sparse.data * roots.repeat(np.diff(ends)), self.sparse.indices, ends
+            self.sparse = sparse.csr_array(parts, shape=self.sparse.shape)
 
     def positions(self) -> Array:
         """Return where the ones, each design column and each target stand in a block."""
@@ -64,12 +66,12 @@ class BlockReader:
             design.copy_dense(block, dense[:, 1:first_target])
             dense[:, first_target : self.first_sparse] = self.targets[block]
             if self.few is not None:
-                few = self.few if len(dense) == self.n_rows else self.few[block]
+                few = self.few if len(dense) == self.n_rows else rows_of(self.few, block)
                 dense[:, self.first_sparse :] = few.toarray()
             dense -= shift[: len(dense)]
             if rows.root_weights is not None:
                 dense *= rows.root_weights[block, None]
-            yield dense, None if self.sparse is None else self.sparse[block]
+            yield dense, None if self.sparse is None else rows_of(self.sparse, block)
 
     def whole(self) -> Array:
         parts = [

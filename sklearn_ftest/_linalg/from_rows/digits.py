@@ -37,7 +37,10 @@ def with_saved_error(r_factor: RFactor, design: Design) -> RFactor:
 
 def saved_error(design: Design) -> Array:
     """Return the relative error of each column that its type does not tell."""
-    return np.where(design.eps > EPS, 0.0, _relative_errors(np.abs(_sample(design))))
+    # A likelihood fit asks this of one design at every step.
+    if (errors := vars(design).get("saved_error")) is None:
+        errors = vars(design)["saved_error"] = _relative_errors(np.abs(_sample(design)))
+    return np.where(design.eps > EPS, 0.0, errors)
 
 
 def _sample(design: Design) -> Array:

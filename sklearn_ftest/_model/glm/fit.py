@@ -178,8 +178,12 @@ def estimate(refits: Refits, linear: LinearFit, columns: Array) -> LikelihoodFit
             maximum = maximum._replace(has_converged=bool(is_near))
     if not setup.family.penalises(len(directions) > 0):
         return LikelihoodFit(fit, maximum, directions)
-    null = np.append(setup.null_level, np.zeros(len(columns)))
-    start = maximum.coef if maximum.has_converged and not len(directions) else null
+    start = np.append(setup.null_level, np.zeros(len(columns)))
+    if maximum.has_converged:
+        # Draw the separated rows back as near to the null model as they can come.
+        in_rows = linear.moments.measured_from(np.zeros(len(columns) + 1))[:, :-1]
+        excess = np.linalg.lstsq(in_rows @ directions.T, in_rows @ (maximum.coef - start))[0]
+        start = maximum.coef - excess @ directions
     (maximum,) = refits.run([(columns, maximise_penalised(setup, start))])
     return LikelihoodFit(_working_fit(maximum, linear), maximum, directions)
 

@@ -13,7 +13,7 @@ from ..._linalg.arrays import Array
 from ..._linalg.threads import blocks, serial_blas
 from ..._stats.distributions import t_quantile
 from ..._stats.glm.curvature import Start
-from ..._stats.glm.firth import chi2_at_zero, maximise_penalised, profile_bound
+from ..._stats.glm.firth import chi2_at_zero, maximise_penalised, profile_bounds
 from ..._stats.glm.newton import SMALL_GAIN, Job, Maximum, maximise
 from ..._stats.least_squares.fit import LinearFit, least_squares
 from .refits import Refits
@@ -83,14 +83,11 @@ class RatioTests:
             self.of_coefficients = self._profile(chi2_at_zero)
         return self.of_coefficients
 
-    @serial_blas
     def interval(self, estimates: Array, confidence: float) -> Array:
         """Return the lower and the upper bounds. Without rows, new levels are interpolated."""
+        self._find_bounds([confidence])
         if confidence in self.bounds:
             return self.bounds[confidence]
-        if self.fitted is not None:
-            ends = [self._profile(partial(profile_bound, z=z)) for z in _roots([confidence])]
-            return self.bounds.setdefault(confidence, np.array(ends))
         roots = np.append(0.0, _roots(self.bounds))
         values, order = np.vstack([estimates, *self.bounds.values()]), roots.argsort()
         return interpolate.make_interp_spline(roots[order], values[order], 2)(_roots([confidence]))
@@ -100,18 +97,31 @@ class RatioTests:
             return self
         if not self.has_profiles:
             return RatioTests(None, self.tested, self.term_chi2())
-        estimates = self.fitted.profiled @ self.fitted.maximum.coef
-        bounds = {level: self.interval(estimates, level) for level in _USUAL_LEVELS}
+        self._find_bounds(_USUAL_LEVELS)
+        bounds = {level: self.bounds[level] for level in _USUAL_LEVELS}
         return RatioTests(None, self.tested, self.term_chi2(), self.coefficient_chi2(), bounds)
 
     def __getstate__(self) -> dict[str, Any]:
         return dict(vars(self.without_rows()))
 
-    def _profile(self, job: Callable[..., Job[float]]) -> Array:
+    @serial_blas
+    def _find_bounds(self, levels: Iterable[float]) -> None:
+        if self.fitted and (levels := [level for level in levels if level not in self.bounds]):
+            sides = _roots(levels).reshape(-1, 2).T
+            found = np.array([self._profile(partial(profile_bounds, roots=each)) for each in sides])
+            self.bounds.update(zip(levels, found.transpose(2, 0, 1), strict=True))
+
+    def _profile(self, job: Callable[..., Job[Any]]) -> Array:
+        """Run a job for each profiled combination. Aliased columns would only slow it."""
         assert self.fitted is not None
-        refits, _, fit, maximum, profiled = self.fitted
-        columns, job = np.arange(len(fit.coef)), partial(job, refits.setup, maximum)
-        return np.array(self.fitted.run(lambda row: (columns, job(row)), list(profiled)))
+        refits, _, fit, best, profiled = self.fitted
+        assert best.r_factor is not None
+        kept, places = fit.solution.kept, np.append(0, fit.solution.kept + 1)
+        best = best._replace(
+            coef=best.coef[places], step=best.step[places], r_factor=best.r_factor.select(kept)
+        )
+        job = partial(job, refits.setup, best)
+        return np.array(self.fitted.run(lambda row: (kept, job(row)), list(profiled[:, places])))
 
 
 def _roots(levels: Iterable[float]) -> Array:
@@ -131,4 +141,4 @@ def _refit(fitted: Fitted, dropped: frozenset[int]) -> tuple[Array, Job[Maximum]
         return free, maximise(setup, start, enough=SMALL_GAIN)
     coef = np.zeros(len(everything) + 1)
     coef[np.append(0, free + 1)] = start.coef
-    return everything, maximise_penalised(setup, coef, free)
+    return everything, maximise_penalised(setup, coef, free, enough=SMALL_GAIN / 100)

@@ -144,10 +144,13 @@ _WILKS_TESTS = [
 _SCORES = ScoreExcluded, [_by_term("chi2")]
 # By each test's name: what builds its record of the terms left out, and that record's own fields.
 _EXCLUDED_BY: dict[str, tuple[Callable[..., Any], list[Field]]] = {
-    **dict.fromkeys(["f", "rank_one_wilks"], (Excluded, _F_TESTS)),
+    "f": (Excluded, _F_TESTS),
+    "rank_one_wilks": (Excluded, _F_TESTS),
     "wald": (RobustlyExcluded, [*map(_by_term, ("f", "df_den", "partial_r"))]),
     "wilks": (_jointly_excluded, _WILKS_TESTS),
-    **dict.fromkeys(["score", "likelihood_ratio", "robust_score"], _SCORES),
+    "score": _SCORES,
+    "likelihood_ratio": _SCORES,
+    "robust_score": _SCORES,
 }
 _BY_F = PartialF, RobustWald, PartialWilks, RankOneWilks
 _TESTS = {test.name: test for test in (*_BY_F, ScoreTest, LikelihoodRatio, RobustScore)}

@@ -184,6 +184,8 @@ class RobustScore(ScoreTest):
     """Ranks entries by the robust score test. A refit has the robust Wald test.
 
     ``moves_of`` gives the robust tests in a working space, each kind from one pass over the rows.
+    Separated rows show no scatter, so a term that separates some would pass any robust test. It is
+    held to its ordinary statistic over the design effect, as Rao and Scott correct that.
     """
 
     name = "robust_score"
@@ -193,10 +195,11 @@ class RobustScore(ScoreTest):
         super().__init__(fits)
         self._moves_of = moves_of
         self._of_entries: dict[Members, Array] = {}
-        self._of_members: dict[Members, Array] = {}
+        self._of_members: dict[Members, tuple[Array, float, list[int]]] = {}
+        self._pure = fits.pure_terms()
 
     def confirms(self, state: State, term: int, critical: float) -> bool:
-        return bool(self._refit_tests(state, [self._larger(state, term)], [term])[0] > critical)
+        return self._wald(state, self._larger(state, term), term) > critical
 
     def _scores(self, state: State, terms: Array) -> Array:
         if state.members not in self._of_entries:
@@ -204,6 +207,9 @@ class RobustScore(ScoreTest):
             entries = working.space.entries_of(working.state)
             scores, live = np.full(len(entries.df), np.nan), entries.df.nonzero()[0]
             scores[live] = self._moves_of(working).of_entries(working.state, live, is_score=True)
+            if len(pure := np.intersect1d(live, self._pure)):
+                held = super()._scores(state, pure) / self._design_effect(state)
+                scores[pure] = np.fmin(scores[pure], held)
             self._of_entries[state.members] = scores
         return self._of_entries[state.members][terms]
 
@@ -211,16 +217,20 @@ class RobustScore(ScoreTest):
         return np.array([self._wald(state, *pair) for pair in zip(models, terms, strict=True)])
 
     def _wald(self, state: State, members: Members, term: int) -> float:
+        wald, _, separating = self._tests_in(members, state.members)
+        if term not in separating:
+            return float(wald[term])
+        (ratio,) = self._ratios(state, [members - {term}], [members])
+        return float(np.fmin(wald[term], ratio / self._design_effect(state)))
+
+    def _design_effect(self, state: State) -> float:
+        return max(self._tests_in(state.members, state.members)[1] / self.fits.setup.scale, 1.0)
+
+    def _tests_in(self, members: Members, near: Members) -> tuple[Array, float, list[int]]:
+        """Return a model's Wald tests, its intercept's variance, and the terms that separate."""
         if members not in self._of_members:
-            near = None if members == state.members else state.members
-            working = self.fits.working(members, near)
-            solution, scale = self.fits.solution(members), self.fits.setup.scale
-            wald, variance = self._moves_of(working).of_members(working.state, solution)
-            # Separated rows show no scatter, so a term that separates some would always pass. It
-            # is held to its likelihood ratio over the design effect, as Rao and Scott correct it.
-            if separating := self.fits.separating(members):
-                smaller = [members - {each} for each in separating]
-                ratios = self._ratios(working.state, smaller, [members] * len(smaller))
-                wald[separating] = np.fmin(wald[separating], ratios / max(variance / scale, 1))
-            self._of_members[members] = wald
-        return float(self._of_members[members][term])
+            self.fits.working(near)
+            working, solution = self.fits.working(members, near), self.fits.solution(members)
+            found = self._moves_of(working).of_members(working.state, solution)
+            self._of_members[members] = *found, self.fits.separating(members)
+        return self._of_members[members]

@@ -5,15 +5,15 @@ the score tests, and a start for the fit of each neighbour.
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._linalg.arrays import Array
 from ..._linalg.vectors import Vectors
 from ..._stats.glm.curvature import Start
-from ..._stats.glm.newton import NO_GAIN, SMALL_GAIN, Job, Maximum, NewtonSetup, maximise
-from ..._stats.glm.separation import may_be_separated
+from ..._stats.glm.newton import NO_GAIN, SMALL_GAIN, Job, NewtonSetup, maximise
+from ..._stats.glm.separation import may_be_separated, pure_columns
 from ..._stats.least_squares.solution import Solution
 from .model_space import ModelSpace
 from .state import State
@@ -46,7 +46,7 @@ class LikelihoodFits:
         self,
         space: ModelSpace,
         setup: NewtonSetup,
-        run: Callable[[Sequence[tuple[Array, Job[Maximum]]]], list[Maximum]],
+        run: Callable[[Sequence[tuple[Array, Job[Any]]]], list[Any]],
         reweighted: Callable[[Array], Vectors],
     ) -> None:
         self.space, self.setup, self._run, self._reweighted = space, setup, run, reweighted
@@ -92,6 +92,12 @@ class LikelihoodFits:
         plain, terms = self.space.solve(self.space.basis_of(members)), self.space.terms
         columns = may_be_separated(self.solution(members), plain)
         return [term for term in members if np.isin(terms[term], columns).any()]
+
+    def pure_terms(self) -> Array:
+        """Return the terms with a column that separates by itself, as a pure level does."""
+        terms = self.space.terms
+        (is_pure,) = self._run([(np.arange(len(terms.columns)), pure_columns(self.setup.family))])
+        return terms.count(is_pure).nonzero()[0]
 
     def _columns(self, members: Members) -> Array:
         return np.sort(self.space.terms.columns_of(members))

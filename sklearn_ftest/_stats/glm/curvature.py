@@ -14,10 +14,10 @@ from .likelihood import Gradient, Information
 _SLOW = 0.25
 # An estimate of the Hessian gets this many steps to learn from before it is given up.
 _FAIR_TRIAL = 3
-# Where rows are separated, each Newton step adds 1 to their eta, so its gain shrinks by 1 / e.
-_RUNAWAY_RATES = 0.3, 0.45
-# Such a step is taken this many times over.
-_LEAP = 8
+# Where rows are separated, each Newton step adds 1 to their eta, and so takes 1 from the log of
+# the next gain. A step that does so to within this share is taken many times over.
+_RUNAWAY = 0.2
+_LONGEST_LEAP = 10
 
 
 class Start(NamedTuple):
@@ -56,20 +56,27 @@ class Curvature:
 
     def __init__(self, start: Start, intercept: bool) -> None:
         self._intercept, self.gain, self.rate = intercept, np.inf, 0.0
-        # How many steps in a row have had the true Hessian, and how many of those ran away.
-        self.n_exact = self._n_runaway = 0
+        # How many steps in a row have had the true Hessian.
+        self.n_exact, self._leap = 0, 1.0
         self._reset(start.root, start.weight_sum)
 
     @property
-    def is_slow(self) -> bool:
-        """Whether the last gain was not much smaller than the one before."""
-        return self.rate > _SLOW
+    def is_stuck(self) -> bool:
+        """Whether even Newton's own steps have ceased to shrink quickly."""
+        return self.n_exact > 1 and self.rate > _SLOW
+
+    @property
+    def runs_away(self) -> bool:
+        """Whether the last step did what one does that has no maximum to reach."""
+        is_known = self.n_exact > 1 and self.rate > 0
+        return is_known and abs(np.log(self.rate) / self._leap + 1) < _RUNAWAY
 
     @property
     def is_stale(self) -> bool:
         """Whether the next pass should form the Hessian."""
-        n_updates = len(self._root) - self._n_known
-        return self.is_slow and (self.n_exact > 0 or n_updates >= _FAIR_TRIAL)
+        if self.n_exact:
+            return self.n_exact == 1 or self.is_stuck or self._leap > 1
+        return self.rate > _SLOW and len(self._root) - self._n_known >= _FAIR_TRIAL
 
     def step(self, coef: Array, found: Gradient | Information) -> Array:
         if isinstance(found, Gradient):
@@ -83,11 +90,10 @@ class Curvature:
         self.rate, self.gain = gain / (self.gain or np.inf), gain
         return step
 
-    def leap(self) -> int:
-        """Return how many times over to take the last step."""
-        low, high = _RUNAWAY_RATES
-        self._n_runaway = self._n_runaway + 1 if self.n_exact > 1 and low < self.rate < high else 0
-        return _LEAP if self._n_runaway > 1 else 1
+    def leap(self, goal: float) -> float:
+        """Return how many times over to take the last step, for its gain to fall to the goal."""
+        self._leap = np.clip(np.log(self.gain / goal), 1, _LONGEST_LEAP) if self.runs_away else 1
+        return self._leap
 
     def _reset(self, root: Array, weight_sum: float) -> None:
         self._root, self._weight_sum, self._n_known = root.T, weight_sum, root.shape[1]

@@ -7,6 +7,7 @@ from scipy import special
 
 from ..._linalg.arrays import Array, row_squares
 from ..._linalg.design_matrix import Design
+from ..._linalg.r_factor import RFactor
 from ..._linalg.threads import blocks
 from ..least_squares.axes import Axes
 from ..least_squares.fit import LinearFit, least_squares
@@ -16,6 +17,8 @@ from .newton import BACKTRACK, MOST_PASSES, NO_GAIN, SMALL_GAIN, Job, Maximum, N
 
 # A bound is found once its chi-squared is this near. One more Newton step squares the error.
 _NEAR = 1e-4
+# Below this gain, each step draws on so many earlier ones.
+_SETTLED, _MEMORY = 0.1, 8
 
 
 def _penalty(
@@ -40,7 +43,7 @@ def maximise_penalised(
     coef: Array,
     free: Array | None = None,
     held: Array | None = None,
-    enough: float = NO_GAIN / 1000,
+    enough: float = NO_GAIN / 100,
 ) -> Job[Maximum]:
     """Maximise over the ``free`` columns, keeping any combination ``held`` at its first value.
 
@@ -48,12 +51,13 @@ def maximise_penalised(
     """
     last, least, step, gain = np.zeros_like(coef), np.inf, coef, np.inf
     places = slice(None) if free is None else np.append(0, free + 1)
+    history, gains = list[tuple[Array, Array]](), list[float]()
     for _ in range(MOST_PASSES):
         plain: Information = yield partial(information, setup.family, last + step, None)
         fit = least_squares(plain.r_factor, setup.intercept, False)
         objective = plain.deviance / setup.scale - _log_determinant(fit)
         if is_worse(objective, least, gain):
-            step = step * BACKTRACK
+            step, history = history[-1][1] if len(history) > 1 else step * BACKTRACK, history[:0]
             continue
         last, least, penalty = last + step, objective, partial(_penalty, fit.axes, setup.scale)
         found: Information = yield partial(information, setup.family, last, penalty)
@@ -62,11 +66,28 @@ def maximise_penalised(
         if held is not None:
             normal = held @ root
             effects -= normal * (normal @ effects) / (normal @ normal)
-        earlier_gain, gain, step = gain, effects @ effects / setup.scale, np.zeros_like(coef)
+        gain, step = effects @ effects / setup.scale, np.zeros_like(coef)
+        gains.append(gain)
         step[places] = root @ effects
-        if gain < enough or SMALL_GAIN > gain > earlier_gain:
+        is_rounding = gain < SMALL_GAIN and np.argmin(gains) < len(gains) - _MEMORY
+        if gain < enough or is_rounding:
             return Maximum(last, step, plain.deviance, least, found.r_factor, True, penalty)
+        history = [*history[-_MEMORY:], (last, step)] if gain < _SETTLED else []
+        step = _accelerated(history, found.r_factor) if history[1:] else step
     return Maximum(last, step, plain.deviance, least, found.r_factor, False, penalty)
+
+
+def _accelerated(history: list[tuple[Array, Array]], r_factor: RFactor) -> Array:
+    """Return the step to the mix of the last few whose own step is shortest, as Anderson did.
+
+    The steps leave out how leverages change, and so by themselves shrink only geometrically.
+    """
+    points, steps = np.array(history).transpose(1, 2, 0)
+    in_rows = r_factor.measured_from(np.zeros(len(points)))[:, :-1] @ steps
+    changes = np.diff(in_rows)
+    lengths = np.linalg.norm(changes, axis=0) + np.finfo(float).tiny
+    mix = np.linalg.lstsq(changes / lengths, in_rows[:, -1], rcond=1e-8)[0] / lengths
+    return steps[:, -1] - np.diff(points + steps) @ mix
 
 
 def null_objective(setup: NewtonSetup, linear: LinearFit) -> float:
@@ -92,29 +113,39 @@ def chi2_at_zero(setup: NewtonSetup, best: Maximum, row: Array) -> Job[float]:
     return max(found.objective - best.objective, 0.0)
 
 
-def profile_bound(setup: NewtonSetup, best: Maximum, row: Array, z: float) -> Job[float]:
-    """Return the value of a combination at which the signed root of its statistic is ``z``."""
-    found, (tangent, _, stderr) = best, _tangent(setup, best, row)
-    # Distances from the estimate, in Wald's errors. The bound lies between the first two.
-    inside, outside, distance, last, gap = 0.0, np.inf, abs(z), 0.0, z * z
-    unit = np.sign(z) * stderr
-    for _ in range(MOST_PASSES):
-        start = found.coef + found.step + (distance - last) * unit * tangent
-        enough = max(min(gap**2, 1) * _NEAR, SMALL_GAIN)
-        found = yield from maximise_penalised(setup, start, held=row, enough=enough)
-        tangent, slope, _ = _tangent(setup, found, row)
-        last, gap = distance, found.objective - best.objective - z * z
-        inside, outside = (distance, outside) if gap < 0 else (inside, distance)
-        if slope * unit > 0:
-            distance -= gap / (slope * unit)
-        if abs(gap) < _NEAR:
-            if enough <= SMALL_GAIN:
+def profile_bounds(setup: NewtonSetup, best: Maximum, row: Array, roots: Array) -> Job[list[float]]:
+    """Return the values of a combination at which the signed root of its statistic is each root.
+
+    The roots have one sign, and each bound is sought from the one before.
+    """
+    tangent, _, stderr = _tangent(setup, best, row)
+    unit, estimate = np.sign(roots[0]) * stderr, best.coef + best.step
+    # Distances from the estimate are in Wald's errors. Near one, chi2 goes as some power of it.
+    coef, last, chi2, power, bounds = estimate, 0.0, 0.0, 2.0, []
+    for goal in roots**2:
+        inside, outside = 0.0, np.inf
+        for _ in range(MOST_PASSES):
+            distance = last * (goal / chi2) ** (1 / power) if chi2 > 0 else 2 * last + goal**0.5
+            if (gap := abs(chi2 - goal)) < _NEAR:
                 break
-        elif not inside < distance < min(outside, 4 * last):
-            distance = 2 * last if outside == np.inf else (inside + outside) / 2
-        if outside - inside < _NEAR**2:
-            inside, outside = 0.0, np.inf  # A rough fit had put an end on the wrong side.
-    return float(row @ (best.coef + best.step) + distance * unit)
+            if not inside < distance < min(outside, 4 * last or np.inf):
+                distance = 2 * last if outside == np.inf else (inside + outside) / 2
+            start = coef + (distance - last) * unit * tangent
+            enough = max(min(gap**4, 1) * _NEAR, SMALL_GAIN)
+            found = yield from maximise_penalised(setup, start, held=row, enough=enough)
+            moved, slope = found.coef + found.step - coef, _tangent(setup, found, row)[1]
+            coef, last, chi2 = coef + moved, distance, found.objective - best.objective
+            if enough > SMALL_GAIN:
+                tangent = moved / (row @ moved)
+            elif chi2 < goal:
+                inside = distance
+            else:
+                outside = distance
+            power = max(slope * unit * last / chi2, 0.25) if chi2 > 0 else 2.0
+            if outside - inside < _NEAR**2:
+                break
+        bounds.append(float(row @ estimate + distance * unit))
+    return bounds
 
 
 def _tangent(setup: NewtonSetup, found: Maximum, row: Array) -> tuple[Array, float, float]:

@@ -99,14 +99,15 @@ def maximise(
         gain = curvature.gain / setup.mean_weight
         if with_hessian and gain < 1 and _GAINS_LEFT * curvature.gain < deviance - goal:
             break
-        has_stalled = curvature.n_exact > 1 and curvature.is_slow and gain < SMALL_GAIN
+        has_stalled = gain < SMALL_GAIN and (curvature.runs_away or curvature.is_stuck)
         has_converged = gain < enough or has_stalled
         if has_converged and (with_hessian or not needs_hessian):
             break
         # If the next step should be the last, its pass may as well give the Hessian.
         is_nearly_done = has_converged or gain * max(curvature.rate, gain) < enough / 4
         with_hessian = setup.is_lazy or curvature.is_stale or (needs_hessian and is_nearly_done)
-        step = step * curvature.leap()
+        if gain < 1:
+            step = step * curvature.leap(SMALL_GAIN * setup.mean_weight / 10)
     if needs_hessian and not hasattr(found, "r_factor"):
         found = yield partial(information, setup.family, coef, None)
     return Maximum(

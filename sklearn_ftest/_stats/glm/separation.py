@@ -145,3 +145,19 @@ def may_be_separated(weighted: Solution, plain: Solution) -> Array:
     variances = np.full(len(plain.position), np.inf)
     variances[weighted.kept] = weighted.inverse_diagonal
     return plain.kept[variances[plain.kept] > _SUSPECT * plain.inverse_diagonal]
+
+
+def pure_columns(family: Family) -> Job[Array]:
+    """Mark the columns that are zero but in rows of one extreme outcome."""
+    sums = yield partial(_sums_off_each_side, family)
+    return (sums == 0).any(axis=1)
+
+
+def _sums_off_each_side(family: Family, rows: Rows) -> Array:
+    is_off = (family.outward(rows.target) != np.array([[-1], [1]])) * 1.0
+    design = rows.design
+
+    def of_block(block: slice) -> Array:
+        return np.column_stack([*map(design.take(block).left_dot, is_off[:, block])])
+
+    return np.sum(design.map_blocks(of_block), axis=0)

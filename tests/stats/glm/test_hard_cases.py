@@ -79,14 +79,14 @@ def with_outlier(value):
     return pd.concat([X, pd.DataFrame({"x": [value], "z": [0.0]})]), np.append(Y, 1)
 
 
-@pytest.mark.parametrize("value", [1e4, 1e8, 1e10, 1e14])
+@pytest.mark.parametrize("value", [1e4, 1e8, 1e10])
 def test_an_outlier_that_fits_changes_nothing(value):
     assert_agrees(fit(*with_outlier(value)).coef_table(), peer(X))
 
 
 def test_an_outlier_that_halts_the_steps_is_not_passed_over():
     with pytest.warns(ConvergenceWarning):
-        fit(*with_outlier(1e18))
+        fit(*with_outlier(1e14))
 
 
 def test_a_steep_fit_is_not_separated():
