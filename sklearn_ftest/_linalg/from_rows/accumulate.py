@@ -1,6 +1,6 @@
 """From rows to their R factor: one Gram pass, and a careful pass for columns that need it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import lapack
@@ -17,8 +17,8 @@ from .level_columns import LevelColumns, level_run
 # A Cholesky factor errs by EPS times the norm of the scaled Gram matrix's inverse, so this
 # norm leaves 11 digits.
 _MAX_INVERSE_NORM = 3e4
-# A strong column keeps this share of its squares beside the stronger ones. Errors add up over
-# the columns, so the share grows with their number, between two limits.
+# A column is strong if earlier pivots leave this share of its sum of squares, and else weak.
+# Errors add up over the columns, so the share grows with their number, between two limits.
 _STRONG_SHARE_PER_COLUMN = 1e-5
 _STRONG_SHARE_LIMITS = 1e-4, 1e-2
 # Each pass gains the strong columns' 11 digits, so two suffice and a third is spare.
@@ -66,7 +66,7 @@ def _r_factor_by_gram(reader: BlockReader, order: Array) -> tuple[Array, bool]:
 def _factored(
     reader: BlockReader, order: Array, gram: Array, squares: Array, levels: LevelColumns | None
 ) -> tuple[Array, bool]:
-    """Factor what the levels leave of some columns, which had these squares before."""
+    """Factor the Gram matrix within levels. ``squares`` are the columns' total sums of squares."""
     check_squares(squares)
     scale = np.sqrt(np.where(squares > 0, squares, 1.0))
     gram /= scale
@@ -75,35 +75,50 @@ def _factored(
     # LAPACK estimates the inverse's 1-norm, which overstates its norm by up to sqrt(p).
     if failed or lapack.dpocon(r_factor, 1.0)[0] * _MAX_INVERSE_NORM * len(gram) ** 0.5 < 1:
         levels = levels or LevelColumns.none(len(gram))
-        return _careful_r_factor(reader, order, gram, scale, levels), True
+        return _NearlyDependent(reader, order, gram, scale, levels).r_factor(), True
     r_factor *= scale
     return r_factor, False
 
 
-def _careful_r_factor(
-    reader: BlockReader, order: Array, gram: Array, scale: Array, levels: LevelColumns
-) -> Array:
-    """Factor nearly dependent columns from their explicit residuals.
+@dataclass(frozen=True)
+class _NearlyDependent:
+    """Strong columns are factored from the scaled Gram matrix, and weak ones from the rows."""
 
-    The Gram matrix is trusted for a well-conditioned set of strong columns only. The
-    residuals of the weak ones on those and the levels are formed from the rows and factored by
-    Householder QR, so the cost follows the number of weak columns. Their coordinates in
-    ``levels`` are corrected in place.
-    """
-    gram[0, 0] *= 1 + 4 * EPS  # The ones pivot first, which keeps offsets in the first row.
-    tolerance = np.clip(_STRONG_SHARE_PER_COLUMN * len(gram), *_STRONG_SHARE_LIMITS)
-    pivoted, pivots, rank, _ = lapack.dpstrf(gram.T, tol=tolerance)
-    strong, weak = pivots[:rank] - 1, pivots[rank:] - 1
-    head, is_ordered = pivoted[:rank, :rank], False
-    if strong[0] == 0 and rank >= max(_STRONG_PER_WEAK * len(weak), MANY_COLUMNS):
-        in_order = np.sort(strong)
-        again, failed = lapack.dpotrf(gram[np.ix_(in_order, in_order)].T, overwrite_a=True)
-        if is_ordered := not failed:
-            head, strong, weak = again, in_order, np.sort(weak)
-    head = np.asfortranarray(head if is_ordered else np.triu(head))
-    head *= scale[strong]
-    beside = np.zeros((len(gram), len(weak)))
-    if len(weak):
+    reader: BlockReader
+    order: Array
+    gram: Array
+    scale: Array
+    levels: LevelColumns
+
+    def r_factor(self) -> Array:
+        gram = self.gram
+        gram[0, 0] *= 1 + 4 * EPS  # The ones pivot first, which keeps offsets in the first row.
+        tolerance = np.clip(_STRONG_SHARE_PER_COLUMN * len(gram), *_STRONG_SHARE_LIMITS)
+        pivoted, pivots, rank, _ = lapack.dpstrf(gram.T, tol=tolerance)
+        strong, weak = pivots[:rank] - 1, pivots[rank:] - 1
+        if strong[0] == 0 and rank >= max(_STRONG_PER_WEAK * len(weak), MANY_COLUMNS):
+            in_order = np.sort(strong)
+            head, failed = lapack.dpotrf(gram[np.ix_(in_order, in_order)].T, overwrite_a=True)
+            if not failed:
+                return self._with_few_weak(head, in_order, np.sort(weak))
+        return self._with_many_weak(np.triu(pivoted[:rank, :rank]), strong, weak)
+
+    def _with_few_weak(self, head: Array, strong: Array, weak: Array) -> Array:
+        """Insert the weak columns into ``head``, the strong ones' factor in their own order."""
+        head *= self.scale[strong]
+        return with_columns_inserted(head, self._weak_columns(head, strong, weak), weak)
+
+    def _with_many_weak(self, head: Array, strong: Array, weak: Array) -> Array:
+        """Undo the pivoting of ``head``, the strong columns' factor, by a QR of all columns."""
+        head, matrix = np.asfortranarray(head * self.scale[strong]), np.zeros_like(self.gram)
+        matrix[: len(head), strong], matrix[:, weak] = head, self._weak_columns(head, strong, weak)
+        return r_factor_of(matrix)
+
+    def _weak_columns(self, head: Array, strong: Array, weak: Array) -> Array:
+        """Find them by iterative refinement, which also corrects ``levels`` in place."""
+        order, gram, scale, levels = self.order, self.gram, self.scale, self.levels
+        if not len(weak):
+            return np.zeros((len(gram), 0))
         cross = gram[np.ix_(strong, weak)] * scale[strong, None] * scale[weak]
         slopes = lapack.dpotrs(head, cross)[0]
         coef = np.zeros((len(gram) + len(levels.places), len(weak)))
@@ -112,7 +127,7 @@ def _careful_r_factor(
         for _ in range(_MAX_PASSES):
             by_levels = on_levels[:, weak] - on_levels[:, strong] @ slopes
             coef[order[strong]], coef[levels.places] = -slopes, -by_levels / lengths
-            tail, cross = reader.combinations(coef)
+            tail, cross = self.reader.combinations(coef)
             on_levels[:, weak] += (levels_missed := cross[levels.places] / lengths)
             cross = cross[order[strong]] - on_levels[:, strong].T @ levels_missed
             missed = lapack.dtrtrs(head, cross, trans=1)[0]
@@ -121,9 +136,4 @@ def _careful_r_factor(
             errors = np.linalg.norm(np.vstack([missed, levels_missed]), axis=0)
             if (errors <= _RESIDUAL_ERROR * combined).all():
                 break
-        beside[:rank], beside[rank:] = head @ slopes, tail
-    if is_ordered:
-        return with_columns_inserted(head, beside, weak)
-    r_factor = np.zeros_like(gram)
-    r_factor[:rank, strong], r_factor[:, weak] = head, beside
-    return r_factor_of(r_factor)
+        return np.vstack([head @ slopes, tail])
