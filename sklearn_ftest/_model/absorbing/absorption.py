@@ -28,16 +28,18 @@ from .levels import Levels, without_singletons
 
 @dataclass(frozen=True)
 class Absorption:
-    """``names`` are those of the design's columns, of which a smaller model has some."""
+    """The fixed effects of every design column, by ``names``, and of the target."""
 
     levels: Levels
     within: Within
     names: list[str]
     n_singletons: int
 
-    def rows(self, rows: Rows, coding: Coding, sample: Sample) -> Rows:
-        """Take the effects out of a sample's rows, which have this coding."""
-        return self.within.rows(rows, self.levels.codes(sample), self._columns(coding))
+    def rows(self, coding: Coding, sample: Sample) -> Rows:
+        """Return a sample's coded rows, with the fixed effects subtracted."""
+        return self.within.rows(
+            sample.rows(coding), self.levels.codes(sample), self._columns(coding)
+        )
 
     def effects(self, coding: Coding, coef: Array, order: Sequence[str]) -> FixedEffects:
         """Return each level's effect beside these coefficients, measured from the mean effect."""
@@ -55,7 +57,7 @@ class Absorption:
 
 
 def absorb(source: Source | Moments, options: FitOptions) -> tuple[Source, Moments, Absorption]:
-    """Return the rows that count, and the moments of what the categories leave of them."""
+    """Return the rows without singletons, and their moments net of the fixed effects."""
     if isinstance(source, Moments):
         raise ValueError(
             "absorb needs several passes over the rows, which moments and chunks cannot give. Use "
@@ -86,13 +88,11 @@ def _level_sums(levels: Levels, coding: Coding, origin: Array, sample: Sample) -
 
 
 def _r_factors(absorption: Absorption, coding: Coding, sample: Sample) -> list[RFactor]:
-    if not sample.table.n_rows:
-        return []
-    return [accumulate(absorption.rows(sample.rows(coding), coding, sample))]
+    return [accumulate(absorption.rows(coding, sample))] if sample.table.n_rows else []
 
 
 def _with_noise(left: RFactor, total: RFactor) -> RFactor:
-    """Judge rounding by each column's whole length, and clear those that hold nothing else."""
+    """Zero the columns of which only rounding error is left, judged by their length before."""
     noise = (total.eps + 10 * ARITHMETIC) * total.lengths
     matrix = left.matrix.copy()
     matrix[1:, 1:][:, np.linalg.norm(matrix[1:, 1:], axis=0) <= noise] = 0.0

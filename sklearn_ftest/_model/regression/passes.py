@@ -1,7 +1,7 @@
 """Passes over a source's coded rows, for whatever the moments cannot give."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import TypeVar
 
@@ -16,37 +16,38 @@ from ..._linalg.design_matrix import Rows
 from ..absorbing.absorption import Absorption
 
 T = TypeVar("T")
+RowsOf = Callable[[Sample], Rows]
 
 
-@dataclass(frozen=True, eq=False)
 class RowPasses:
     """``positions`` has the coding's inputs, if the source has more.
 
-    ``classes`` are those of all the chunks, and ``reweigh`` turns rows into working rows.
+    ``classes`` are those of all the chunks, of which one chunk may lack some.
     """
 
-    source: Source
-    coding: Coding
-    positions: list[int] | None = None
-    classes: Factor | None = None
-    reweigh: Callable[[Rows], Rows] | None = None
-    absorption: Absorption | None = None
+    def __init__(
+        self,
+        source: Source,
+        coding: Coding,
+        positions: list[int] | None = None,
+        classes: Factor | None = None,
+        absorption: Absorption | None = None,
+    ) -> None:
+        self.source, self.coding = source, coding
+        self.positions, self.absorption = positions, absorption
+        self._rows_of = partial(_coded, coding, positions, classes, absorption)
 
     @cached_property
     def in_memory(self) -> Rows | None:
         """The rows, which are coded once if they are at hand."""
         sample = self.source.sample
-        return None if sample is None else self._coder(sample)
+        return None if sample is None else self._rows_of(sample)
 
     def reweighed(self, reweigh: Callable[[Rows], Rows]) -> "RowPasses":
         """Return passes over the working rows, without coding those in memory again."""
-        other = replace(self, reweigh=reweigh)
-        vars(other)["in_memory"] = self.in_memory
+        other = RowPasses(self.source, self.coding, self.positions, absorption=self.absorption)
+        other._rows_of = partial(_reweighed, reweigh, self._rows_of, self.in_memory)
         return other
-
-    @property
-    def _coder(self) -> Callable[[Sample], Rows]:
-        return partial(_coded, self.coding, self.positions, self.classes, self.absorption)
 
     def reduce(
         self,
@@ -55,7 +56,7 @@ class RowPasses:
         columns: Array | None = None,
     ) -> T:
         """Apply a function to these design columns of each chunk, and merge the results."""
-        visit = partial(_visit, function, self._coder, self.reweigh, columns, self.in_memory)
+        visit = partial(_visit, function, self._rows_of, columns, self.in_memory)
         return self.source.reduce(visit, merge)
 
 
@@ -66,23 +67,27 @@ def _coded(
     absorption: Absorption | None,
     sample: Sample,
 ) -> Rows:
-    rows = (sample if positions is None else sample.select(positions)).rows(coding)
+    sample = sample if positions is None else sample.select(positions)
     if absorption is not None:
-        return absorption.rows(rows, coding, sample)
-    own = sample.targets.classes
+        return absorption.rows(coding, sample)
+    rows, own = sample.rows(coding), sample.targets.classes
     if classes is None or own is None or own.keys == classes.keys:
         return rows
     return replace(rows, target=np.array(classes.places(own), float)[sample.target.astype(np.intp)])
 
 
+def _reweighed(
+    reweigh: Callable[[Rows], Rows], rows_of: RowsOf, in_memory: Rows | None, sample: Sample
+) -> Rows:
+    return reweigh(in_memory or rows_of(sample))
+
+
 def _visit(
     function: Callable[[Rows, Sample], T],
-    coder: Callable[[Sample], Rows],
-    reweigh: Callable[[Rows], Rows] | None,
+    rows_of: RowsOf,
     columns: Array | None,
-    rows: Rows | None,
+    in_memory: Rows | None,
     sample: Sample,
 ) -> T:
-    rows = rows or coder(sample)
-    rows = rows if reweigh is None else reweigh(rows)
+    rows = in_memory or rows_of(sample)
     return function(rows if columns is None else rows.select(columns), sample)
