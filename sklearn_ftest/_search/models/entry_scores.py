@@ -1,10 +1,10 @@
-"""What a model leaves unexplained of every column, updated in O(p) for each step.
+"""The residuals of every column on a model, updated in O(p) for each step.
 
 Squares are downdated while that is safe. A column that has nearly vanished is projected
 afresh from its vector, so the tests are as accurate as those of a QR factorisation.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -25,6 +25,15 @@ _BLOCK_CELLS = 2**18
 
 
 @dataclass(slots=True)
+class Floors:
+    """Below these, downdated values are mostly rounding error, and are computed afresh."""
+
+    squares: Array
+    # Once `_least_rss` falls to this, the products with the responses are computed afresh.
+    rss: float
+
+
+@dataclass(slots=True, kw_only=True)
 class Candidates:
     """The residuals, on a model's ``basis``, of the responses and of every design column.
 
@@ -34,20 +43,16 @@ class Candidates:
 
     basis: Basis
     residuals: Array
-    residual_gram: Array
     squares: Array
     products: Array
     # The residual products within each term of several columns, one array for each batch.
     # Those of the families' batches come last.
     grams: list[Array]
-    # A square below its floor is mostly rounding error, and is measured again.
-    floors: Array
-    # `_least_rss` when the products were last computed outright.
-    measured_rss: float
+    floors: Floors
     # Columns known to add nothing to the model and the earlier columns of their term or family.
-    redundant: Array
-    prefetch: Prefetch | None
-    # The columns that were last added on trial, and that basis, which their entry can take over.
+    redundant: Array = field(default_factory=lambda: NO_COLUMNS)
+    prefetch: Prefetch | None = None
+    # The columns last added on trial and the basis with them, reused if they then enter.
     tried: tuple[Array, Basis] | None = None
 
     @classmethod
@@ -68,16 +73,17 @@ class Candidates:
         """Complete the candidates, given the squares of the columns' residuals."""
         vectors = basis.vectors
         squares[basis.kept] = np.inf
-        gram = residuals.dot(residuals.T)
-        rss = _least_rss(gram, vectors)
+        rss = _least_rss(residuals, vectors)
         if rss < _RSS_SHRINK_LIMIT * vectors.total / len(vectors.targets):
             residuals = _straightened(residuals, basis)
-        products, floors = vectors.cross(residuals), _floors(vectors.squares, vectors.noise)
-        candidates = cls(
-            basis, residuals, gram, squares, products, grams, floors, rss, NO_COLUMNS, None
+        return cls(
+            basis=basis,
+            residuals=residuals,
+            squares=squares,
+            products=vectors.cross(residuals),
+            grams=grams,
+            floors=Floors(_floors(vectors.squares, vectors.noise), _RSS_SHRINK_LIMIT * rss),
         )
-        candidates.remeasure()
-        return candidates
 
     def after_entry(self, columns: Array, batches: list[TermBatch]) -> "Candidates":
         """Return the candidates of the model with these columns added."""
@@ -86,17 +92,16 @@ class Candidates:
         vectors, axes = basis.vectors, basis.axes[rank:]
         effects = self.residuals.dot(axes.T)
         residuals = self.residuals - effects.dot(axes)
-        gram, measured_rss = residuals.dot(residuals.T), self.measured_rss
 
         prefetch = None
         if self.prefetch is not None and len(axes) == 1:
             prefetch = self.prefetch.after_entry(basis)
         needs_pass = vectors.lookahead > 0 and prefetch is None
-        rss, floors = _least_rss(gram, vectors), self.floors
-        if needs_pass or rss <= _RSS_SHRINK_LIMIT * measured_rss:
+        rss, floors = _least_rss(residuals, vectors), self.floors
+        if needs_pass or rss <= floors.rss:
             residuals, floors = _straightened(residuals, basis), self._floors_for_new_products(rss)
             both, prefetch = self._fetch(basis, np.concatenate((axes, residuals)))
-            explained, products, measured_rss = both[: len(axes)], both[len(axes) :], rss
+            explained, products = both[: len(axes)], both[len(axes) :]
         else:
             explained = vectors.cross(axes) if prefetch is None else prefetch.since[-1][None]
             products = self.products - effects.dot(explained)
@@ -109,23 +114,19 @@ class Candidates:
         grams = self.grams.copy()
         for i, batch in enumerate(batches):
             grams[i] = grams[i] - batch.grams_of_rows(explained.T)
-        candidates = Candidates(
-            basis,
-            residuals,
-            gram,
-            squares,
-            products,
-            grams,
-            floors,
-            measured_rss,
-            self.redundant,
-            prefetch,
+        return Candidates(
+            basis=basis,
+            residuals=residuals,
+            squares=squares,
+            products=products,
+            grams=grams,
+            floors=floors,
+            redundant=self.redundant,
+            prefetch=prefetch,
         )
-        candidates.remeasure()
-        return candidates
 
     def _extended(self, columns: Array) -> Basis:
-        """Return the basis with these columns, from their trial if it had all that add rank."""
+        """Return the basis with these columns, reusing the trial's if it spans the same."""
         tried, self.tried = self.tried, None
         if tried is not None:
             is_idle = np.isinf(self.squares[columns]) | np.isin(columns, self.redundant)
@@ -142,29 +143,30 @@ class Candidates:
         both = basis.vectors.cross(np.concatenate((lost, residuals)))
         regained, products = both[: len(lost)], both[len(lost) :]
         squares = self.squares + np.square(regained).sum(axis=0)
-        # What lay within the noise of the larger model must be measured again.
+        # A column that was aliased in the larger model may no longer be, so measure it again.
         squares[self.squares == np.inf] = 0.0
-        gram = residuals.dot(residuals.T)
-        rss = _least_rss(gram, basis.vectors)
-        floors = np.maximum(self._floors_for_new_products(rss), SHRINK_LIMIT * squares)
+        floors = self._floors_for_new_products(_least_rss(residuals, basis.vectors))
+        floors.squares = np.maximum(floors.squares, SHRINK_LIMIT * squares)
         squares[basis.kept] = np.inf
         pairs = zip(self.grams, batches, strict=True)
-        grams = [gram + batch.grams_of_rows(regained.T) for gram, batch in pairs]
-        candidates = Candidates(
-            basis, residuals, gram, squares, products, grams, floors, rss, NO_COLUMNS, None
+        return Candidates(
+            basis=basis,
+            residuals=residuals,
+            squares=squares,
+            products=products,
+            grams=[gram + batch.grams_of_rows(regained.T) for gram, batch in pairs],
+            floors=floors,
         )
-        candidates.remeasure()
-        return candidates
 
-    def _floors_for_new_products(self, least_rss: float) -> Array:
-        """Have columns that nearly vanished measured again, if their products will not do.
+    def _floors_for_new_products(self, least_rss: float) -> Floors:
+        """If a combination of several targets is nearly fitted, restore the first floors.
 
-        Where several targets leave little in one direction, rounding in the others swamps it.
+        Its products with nearly aliased columns are then rounding error, unless measured afresh.
         """
-        vectors = self.basis.vectors
+        vectors, squares = self.basis.vectors, self.floors.squares
         if len(vectors.targets) > 1 and least_rss < SHRINK_LIMIT:
-            return _floors(vectors.squares, vectors.noise)
-        return self.floors
+            squares = _floors(vectors.squares, vectors.noise)
+        return Floors(squares, _RSS_SHRINK_LIMIT * least_rss)
 
     def _fetch(self, basis: Basis, wanted: Array) -> tuple[Array, Prefetch | None]:
         if not basis.vectors.lookahead:
@@ -173,16 +175,16 @@ class Candidates:
         promise[basis.kept] = 0.0
         return Prefetch.fetch(basis, wanted, promise)
 
-    def remeasure(self) -> None:
+    def __post_init__(self) -> None:
         """Project afresh each column whose square has lost its digits, or may be only noise."""
         basis, vectors = self.basis, self.basis.vectors
         # Noise can be e + rounding_bound * length long, and (a + b)^2 <= 2 a^2 + 2 b^2.
         doubtful = (
-            self.squares <= self.floors + 2 * basis.rounding_bound**2 * vectors.squares
+            self.squares <= self.floors.squares + 2 * basis.rounding_bound**2 * vectors.squares
         ).nonzero()[0]
         if not len(doubtful):
             return
-        self.floors = self.floors.copy()
+        self.floors = Floors(self.floors.squares.copy(), self.floors.rss)
         is_constant = vectors.squares[doubtful] <= vectors.noise[doubtful] ** 2
         self.squares[doubtful[is_constant]] = np.inf
         doubtful = doubtful[~is_constant]
@@ -193,7 +195,7 @@ class Candidates:
             squares = row_squares(left)
             is_aliased = squares <= basis.noise_of(columns, coordinates) ** 2
             self.squares[columns] = np.where(is_aliased, np.inf, squares)
-            self.floors[columns] = _floors(squares, vectors.noise[columns])
+            self.floors.squares[columns] = _floors(squares, vectors.noise[columns])
             self.products[:, columns] = self.residuals @ left.T
 
     def effects_and_df(self, terms: IndexSets, batches: list[TermBatch]) -> tuple[Array, Array]:
@@ -280,19 +282,19 @@ class Candidates:
         return joint, is_kept, -2 * float(np.log(np.abs(own_pivots)).sum())
 
 
-def _least_rss(gram: Array, vectors: Vectors) -> float:
-    """Return the observed target's RSS or, of several, the least that any direction leaves."""
+def _least_rss(residuals: Array, vectors: Vectors) -> float:
+    """Return the target's RSS or, for several, the least RSS of any unit combination."""
     if len(vectors.targets) == 1:
-        return gram.item(0, 0)
-    least = float(np.linalg.eigvalsh(gram)[0])
+        return float(residuals[0].dot(residuals[0]))
+    least = float(np.linalg.eigvalsh(residuals.dot(residuals.T))[0])
     # Any lower, it is rounding error, and a further fall would not show.
     return least if least > PERFECT_SHARE else 0.0
 
 
 def _straightened(residuals: Array, basis: Basis) -> Array:
-    """Take out what rounding left of the model in residuals that were once much longer.
+    """Orthogonalise the residuals to the model again, after they have shrunk a lot.
 
-    In a product with a whole column, it would swamp the little that a near twin has of its own.
+    Otherwise their rounding error would swamp their products with nearly aliased columns.
     """
     return basis.project(residuals)[1]
 

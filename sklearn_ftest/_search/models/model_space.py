@@ -30,10 +30,9 @@ _STATE_OVERHEAD_BYTES = 4000
 class ModelSpace:
     """Builds states, from scratch or from a neighbour.
 
-    ``responses`` begin with the observed target, or are several observed ones. Up to ``memory``
-    bytes of states are kept, for searches that run more than once; the least recently used go.
-    ``auto_parents`` has the parents of each generated term, which enter with it if they are
-    missing.
+    ``responses`` has a row for each observed target; adjusted tests append rows to shift it by.
+    States are cached up to ``memory`` bytes, for searches that run more than once.
+    ``auto_parents`` has each generated term's parents, which enter with it if they are missing.
     """
 
     def __init__(
@@ -81,7 +80,7 @@ class ModelSpace:
         return state
 
     def state_of(self, basis: Basis, residuals: Array, direction: str) -> State:
-        """Return a model of single columns, given the residuals of all and then the target's."""
+        """Return the state of one-column terms, from each column's residuals and the target's."""
         candidates = Candidates.of_squares(basis, residuals[-1:], row_squares(residuals[:-1]), [])
         return self._of_candidates(frozenset(basis.kept.tolist()), candidates, direction)
 
@@ -197,14 +196,14 @@ class ModelSpace:
     def _of_candidates(
         self, members: frozenset[int], candidates: Candidates, direction: str
     ) -> State:
-        basis, gram = candidates.basis, candidates.residual_gram
-        entries = self._entry_scores(candidates)
+        basis, entries = candidates.basis, self._entry_scores(candidates)
         if self.null_model.n_targets > 1:
             solution = self.solve(basis, candidates.residuals)
             removals = self._removal_scores(solution) if direction == "both" else None
             return self._of_several(members, solution, entries, removals)
         if direction == "both":
             return self._of_solution(members, self.solve(basis, candidates.residuals), entries)
+        gram = candidates.residuals.dot(candidates.residuals.T)
         rank, rss = basis.rank, gram.item(0, 0)
         if self._may_be_perfect(rss):
             rss = self.rss_of(self.solve(basis, candidates.residuals))

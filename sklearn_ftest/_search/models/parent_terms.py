@@ -1,7 +1,7 @@
 """Generated terms, which bring their missing parents into the model with them.
 
-A *family* is such a term's columns after those of its parents. Whitening it in that order gives
-the parents' effects, and then the term's own given them.
+A *family* is the columns of a term's parents followed by its own. Orthogonalising them in that
+order gives the parents' sum of squares, and then the term's, adjusted for them.
 """
 
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ from .term_batches import TermBatch
 
 
 class Brought(NamedTuple):
-    """What each term's missing parents would do. ``values`` are laid out by `ParentTerms.slots`.
+    """The effects and df of each term's missing parents. `ParentTerms.slots` indexes ``values``.
 
     ``log_volume`` is the log determinant of the term's residual Gram, given those parents.
     """
@@ -29,7 +29,7 @@ class Brought(NamedTuple):
 
 @dataclass(frozen=True)
 class ParentTerms:
-    """``parents`` has each term's, and ``slots`` a place for each of their columns."""
+    """For each term, its ``parents``, and the ``slots`` of their columns in `Brought.values`."""
 
     parents: IndexSets
     slots: IndexSets

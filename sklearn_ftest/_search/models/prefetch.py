@@ -18,7 +18,7 @@ _FETCHED_SHRINK_LIMIT = 1e-2
 class Prefetch:
     """``fetched`` has the products of some columns' residuals with every column.
 
-    ``since`` has the products of each axis that has been added since.
+    ``since`` has the same for each axis added to the basis after they were fetched.
     """
 
     fetched: dict[int, Array]
@@ -26,7 +26,7 @@ class Prefetch:
 
     @classmethod
     def fetch(cls, basis: Basis, wanted: Array, promise: Array) -> tuple[Array, "Prefetch"]:
-        """Return the products of ``wanted``, and in the same pass the most promising columns'."""
+        """Multiply every column by ``wanted`` and, in the same pass, by the likeliest entrants."""
         vectors = basis.vectors
         count = min(vectors.lookahead, len(promise))
         likely = np.sort(np.argpartition(promise, -count)[-count:])
@@ -54,5 +54,5 @@ class Prefetch:
             return None
         for earlier in self.since:
             products = products - earlier[column] * earlier
-        # The inverse has the axis's sign, which a QR of several columns may have turned.
+        # Scale by the inverse's diagonal, not by a norm: a QR may have flipped the axis's sign.
         return Prefetch(self.fetched, (*self.since, products * basis.inverse[-1, -1]))

@@ -32,7 +32,7 @@ def removal_scores(
 def _score_jointly(
     effects: Array, coef: Array, is_needed: Array, solution: Solution, batch: TermBatch
 ) -> list[int]:
-    """Score terms by their coefficients' covariances. Return those for which that will not do."""
+    """Score terms by their coefficients' covariances. Return those that need a refit."""
     is_kept = batch.is_real & (solution.position[batch.columns] >= 0)
     is_replaceable = (is_kept & ~is_needed[batch.columns]).any(axis=1)
     rows = np.flatnonzero(is_kept.any(axis=1) & ~is_replaceable)

@@ -1,4 +1,4 @@
-"""What a model leaves of several whitened targets, by the principal axes of their residuals."""
+"""The residual sums of squares and cross-products of several targets, on their principal axes."""
 
 from dataclasses import dataclass
 

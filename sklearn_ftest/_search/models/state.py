@@ -30,7 +30,7 @@ class Effects(Generic[Origin]):
 
     ``values`` has a row for each response and a column for each design column. The squares of
     a term's values add up to its sum of squares. ``df`` is 0 for a term that would change
-    nothing, or that is on the other side of the model. ``origin`` is what they came from.
+    nothing, or that cannot make this move. ``origin`` is what the values were computed from.
     A generated term's entry is scored given the parents that it has ``brought``.
     """
 
@@ -46,7 +46,7 @@ class Effects(Generic[Origin]):
 
 
 def with_hidden_df(df: Array, terms: IndexSets, vectors: Vectors) -> Array:
-    """Add to a condensed term's df, in place, those that it has no columns for."""
+    """Add back, in place, the df of the columns that condensing took from a wide term."""
     if vectors.hidden_df(terms.columns):
         for term in df.nonzero()[0].tolist():
             df[term] += vectors.hidden_df(terms[term])
@@ -58,7 +58,8 @@ class State:
     """A set of terms, its fit, and the effects of the moves that the search may make from it.
 
     ``rss`` is the observed target's, and 0 in a perfect fit. A forward search keeps no
-    ``removals``, and a backward one no ``entries``. Several targets have what is ``residual_sscp``.
+    ``removals``, and a backward one no ``entries``. ``residual_sscp`` is set only for several
+    targets.
     """
 
     members: frozenset[int]

@@ -17,7 +17,7 @@ SHRINK_LIMIT = 1e-5
 _SHARED_WIDTHS = (8, 32)
 # Up to this width, dot products cost less than a matrix product.
 _THIN = 4
-# Terms with fewer cells than the first are multiplied out together, in blocks of the second size.
+# The Grams of terms up to _SMALL_TERM_CELLS are computed together, _BLOCK_CELLS at a time.
 _SMALL_TERM_CELLS, _BLOCK_CELLS = 2**20, 2**17
 
 
@@ -73,7 +73,7 @@ def batches_of(terms: IndexSets) -> list[TermBatch]:
 
 
 def whiten(effects: Array, products: Array, columns: Array, is_used: Array, grams: Array) -> Array:
-    """Set each term's ``effects`` to its ``products`` times the inverse of its Gram's triangle.
+    """Set each term's ``effects`` to its ``products`` times its Gram's inverse Cholesky factor.
 
     The effects' squares then add up to the term's sum of squares. Returns the diagonal of each
     inverse Gram, which says how many digits were lost. It is NaN for a singular Gram.
@@ -85,7 +85,7 @@ def whiten(effects: Array, products: Array, columns: Array, is_used: Array, gram
 
 
 def inverse_triangles(grams: Array, is_used: Array) -> Array:
-    """Invert each Gram's triangle, with the identity for unused columns. NaN if it is singular."""
+    """Invert each Gram's Cholesky factor, skipping unused columns. NaN if it is singular."""
     inverses = grams.copy()
     terms, unused = np.nonzero(~is_used)
     inverses[terms, unused, :] = inverses[terms, :, unused] = 0.0
