@@ -197,12 +197,9 @@ class ModelSpace:
         self, members: frozenset[int], candidates: Candidates, direction: str
     ) -> State:
         basis, entries = candidates.basis, self._entry_scores(candidates)
-        if self.null_model.n_targets > 1:
+        if direction == "both" or self.null_model.n_targets > 1:
             solution = self.solve(basis, candidates.residuals)
-            removals = self._removal_scores(solution) if direction == "both" else None
-            return self._of_several(members, solution, entries, removals)
-        if direction == "both":
-            return self._of_solution(members, self.solve(basis, candidates.residuals), entries)
+            return self._of_solution(members, solution, entries, may_remove=direction == "both")
         gram = candidates.residuals.dot(candidates.residuals.T)
         rank, rss = basis.rank, gram.item(0, 0)
         if self._may_be_perfect(rss):
@@ -210,27 +207,18 @@ class ModelSpace:
         return State(members, rank, self.null_model.df_resid(rank), rss, gram, entries, None)
 
     def _of_solution(
-        self, members: frozenset[int], solution: Solution, entries: Effects[Candidates] | None
-    ) -> State:
-        removals = self._removal_scores(solution)
-        if self.null_model.n_targets > 1:
-            return self._of_several(members, solution, entries, removals)
-        rank, rss, gram = solution.rank, self.rss_of(solution), solution.residual_gram
-        return State(members, rank, self.null_model.df_resid(rank), rss, gram, entries, removals)
-
-    def _removal_scores(self, solution: Solution) -> Effects[Solution]:
-        return removal_scores(solution, self.terms, self.batches)
-
-    def _of_several(
         self,
         members: frozenset[int],
         solution: Solution,
         entries: Effects[Candidates] | None,
-        removals: Effects[Solution] | None,
+        may_remove: bool = True,
     ) -> State:
-        left = ResidualSSCP.of(solution, None if entries is None else entries.origin.residuals)
+        removals = removal_scores(solution, self.terms, self.batches) if may_remove else None
         rank, gram = solution.rank, solution.residual_gram
         df_resid = self.null_model.df_resid(rank)
+        if self.null_model.n_targets <= 1:
+            return State(members, rank, df_resid, self.rss_of(solution), gram, entries, removals)
+        left = ResidualSSCP.of(solution, None if entries is None else entries.origin.residuals)
         return State(members, rank, df_resid, left.rss, gram, entries, removals, left)
 
     def _recall(self, members: frozenset[int], direction: str) -> State | None:

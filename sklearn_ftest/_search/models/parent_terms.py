@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._linalg.arrays import Array
+from ..._linalg.arrays import NO_COLUMNS, Array
 from ..._linalg.index_sets import IndexSets
 from .term_batches import TermBatch
 
@@ -42,7 +42,7 @@ class ParentTerms:
         parents = IndexSets(np.fromiter(chain.from_iterable(lists), int), bounds)
         n_slots = parents.sum(terms.widths)
         slots = IndexSets(np.arange(n_slots.sum()), np.append(0, n_slots.cumsum()))
-        inherited = _columns_in_order(terms, parents.columns)
+        inherited = np.concatenate([NO_COLUMNS, *(terms[each] for each in parents.columns)])
 
         batches, is_family = [], (parents.widths > 0) & (terms.widths > 0)
         shapes = zip(n_slots[is_family].tolist(), terms.widths[is_family].tolist(), strict=True)
@@ -63,10 +63,3 @@ class ParentTerms:
         is_outside = np.ones(len(self.parents), dtype=bool)
         is_outside[list(members)] = False
         return self.parents.count(is_outside)
-
-
-def _columns_in_order(terms: IndexSets, listed: Array) -> Array:
-    """Return the columns of the listed terms, end to end."""
-    widths = terms.widths[listed]
-    starts = widths.cumsum() - widths
-    return terms.columns[np.repeat(terms.bounds[listed] - starts, widths) + np.arange(widths.sum())]
