@@ -98,3 +98,8 @@ def test_a_sum_of_integers_in_duckdb_may_be_labels():
     query = "SELECT avg(a) AS a, sum(i % 2) AS n FROM (SELECT i, sin(i) AS a FROM range(90) t(i))"
     with pytest.warns(UserWarning, match="holds exactly the integers"):
         FTestForwardSelector(p_enter=1).fit(duckdb.sql(f"{query} GROUP BY i * i % 31"), "n")
+
+
+def test_a_second_pass_without_rows_is_refused():
+    with pytest.raises(ValueError, match="their number differs"):
+        Regression(cov_type="HC1").fit(in_dask(ROWS, ROWS[:0]), "y")

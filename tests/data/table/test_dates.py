@@ -156,9 +156,16 @@ STARTS = (PERIODS["when"].dt.start_time - pd.Timestamp(0)).dt.days.to_numpy()
 
 
 @pytest.mark.parametrize(
-    "container", [pa.table, lambda table: pa.table(table).to_reader(20), pl.from_pandas]
+    "container",
+    [
+        lambda table: table,
+        lambda table: table.astype({"when": object}),
+        pa.table,
+        lambda table: pa.table(table).to_reader(20),
+        pl.from_pandas,
+    ],
 )
-def test_a_period_is_its_start_in_arrow(container):
+def test_a_period_is_its_start(container):
     model = FTestLinearRegression(missing="drop").fit(container(PERIODS), "y")
     assert_allclose([*model.coef_, model.intercept_], line(STARTS))
 

@@ -109,3 +109,18 @@ def test_summaries_say_what_their_tests_leave_out():
     selector = FTestForwardSelector(missing="impute").fit(TABLE[["x", "gaps"]], TABLE["split"])
     for model in (selector, models[0][0], models[1][0], pool_models(models[0])):
         assert "take imputed values as if they were observed" in str(model.summary())
+
+
+def test_a_term_that_one_table_cannot_estimate():
+    tables = [IMPUTED[0].assign(x=IMPUTED[0]["z"]), *IMPUTED[1:]]
+    with pytest.warns(UserWarning, match="liased"):
+        models = fits("split ~ z + x + g", tables)
+    pooled = pool_models(models)
+    assert np.isnan(pooled.coef_table().coef["x"])
+    assert "aliased" not in str(pooled.summary())
+    # Barnard and Rubin's df, from the smallest residual df.
+    rows = pd.DataFrame([model.coef_table().iloc[-1] for model in models])
+    share = max(1 / (1 + (rows.stderr**2).mean() / (1.2 * rows.coef.var())), 1e-4)
+    df = models[1].df_resid_
+    observed = (df + 1) / (df + 3) * df * (1 - share)
+    assert_allclose(pooled.coef_table().df.iloc[-1], 1 / (share**2 / 4 + 1 / observed))

@@ -306,3 +306,11 @@ def test_transform_hands_the_absorbed_columns_on(settings):
     in_polars = selector.set_output(transform="polars").transform(X)
     for other in (lazy, in_pandas, in_polars, selector.transform(dd.from_pandas(X, 2)).compute()):
         assert other.to_numpy().tolist() == out.to_numpy().tolist()
+
+
+def test_a_row_with_a_frequency_of_two_is_no_singleton():
+    counts = 1 + np.arange(len(PANEL)) % 2
+    found = fit(PANEL, weights=counts, weight_type="frequency")
+    repeated = fit(PANEL.loc[PANEL.index.repeat(counts)])
+    assert (counts[~PANEL.index.isin(FULL.index)] == 2).any()
+    assert (found.r2_, found.df_resid_) == pytest.approx((repeated.r2_, repeated.df_resid_))

@@ -69,3 +69,11 @@ def test_correlations_have_no_range():
     moments = Moments.from_correlation(X.assign(y=y).corr(), 200, target="y")
     with pytest.raises(ValueError, match="range of 'y'"):
         FTestLinearRegression(clip=True).fit_moments(moments)
+
+
+def test_an_interaction_with_an_indicator_leaves_its_input_free():
+    rows = X.assign(a=X.a.mask(X.index < 30), y=X.a + X.b + 30 * X.d)
+    options = {"formula": "y ~ a + missing(a) * b + d", "missing": "indicator"}
+    clipped, free = (FTestLinearRegression(clip=c, **options).fit(rows) for c in (True, False))
+    far = X[:1].assign(a=10.0, d=0.0)
+    assert_allclose(clipped.predict(far), free.predict(far))

@@ -1,6 +1,7 @@
 """The files that release 0.2.0 wrote still open, and give the figures that they gave then."""
 
 import json
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -95,3 +96,9 @@ def test_a_file_of_format_1_never_clips(name):
     for model in (old, from_json(old.to_json(name != "without_inference"))):
         assert model.clip is False
         np.testing.assert_allclose(model.predict(far), expected, rtol=1e-9)
+
+
+def test_a_target_that_had_a_name_keeps_it():
+    old = from_json((FOLDER / "targets.json").read_text(encoding="utf-8")).moments_
+    with pytest.raises(ValueError, match="other"):
+        _ = old.targets + replace(old.targets, names=("other", "names"))

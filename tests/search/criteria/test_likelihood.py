@@ -191,3 +191,14 @@ def test_a_selector_that_chose_nothing_has_no_term_to_test():
     X, y, _ = table(0)
     selector = FTestLogisticSelector(p_enter=1e-300).fit(X, y)
     assert selector.term_table().p.isna().all()
+
+
+def test_the_refit_of_a_generated_term_must_pass_the_stricter_threshold():
+    rng = np.random.default_rng(28)
+    X = pd.DataFrame(rng.standard_t(3, size=(150, 8))).add_prefix("x")
+    y, plain = (rng.random(150) < 0.12) * 1, sm.add_constant(X)
+    without, with_pair = (sm.Logit(y, d).fit(disp=0) for d in (plain, plain.assign(t=X.x2 * X.x7)))
+    selector = FTestLogisticSelector(interactions=True, include=list(X), firth=False).fit(X, y)
+    refit_p = stats.chi2.sf(2 * (with_pair.llf - without.llf), 1)
+    assert selector.step_table().empty
+    assert selector.excluded_table().p["x2:x7"] < 1 / 28 < refit_p < 0.05  # There are 28 pairs.

@@ -174,3 +174,13 @@ def test_the_summary_says_when_there_were_no_rows_to_confirm_by():
     selector = FTestForwardSelector(interactions=True).partial_fit(wild_row(), "y")
     assert "a:b" in set(selector.step_table().feature)
     assert "not confirmed" in str(selector.summary())
+
+
+@pytest.mark.filterwarnings("ignore:.*clusters")
+@pytest.mark.parametrize(("margin", "enters"), [(1.001, True), (0.999, False)])
+def test_few_clusters_set_the_df_of_the_threshold(margin, enters):
+    X, y, _ = table(0)
+    X, groups = X[["x0"]], GROUPS % 6
+    p = FTestLinearRegression(cov_type="cluster").fit(X, y, groups=groups).coef_table().p["x0"]
+    selector = selector_for("cluster", p_enter=margin * p).fit(X, y, groups=groups)
+    assert selector.support_.any() == enters

@@ -135,3 +135,24 @@ def test_held_out_errors_are_those_of_regressions(by_plane):
     tuned = FTestForwardSelectorCV(p_enters=[0.01], cv=[(train, test)]).fit(X, y)
     predicted = FTestForwardSelector(p_enter=0.01).fit(X[:700], y[:700]).predict(X[700:])
     assert_allclose(tuned.mse_path_, np.mean((predicted - y[700:]) ** 2))
+
+
+def few_flights(n_rows, n_numbers):
+    """Almost every row has its own plane, which explains the target."""
+    rng = np.random.default_rng(0)
+    plane = np.arange(n_rows) % PLANES
+    X = pd.DataFrame(rng.normal(size=(n_rows, n_numbers))).add_prefix("x")
+    X["plane"] = pd.Categorical([f"N{each}" for each in plane])
+    return X, 100 * rng.normal(size=PLANES)[plane] + rng.normal(size=n_rows)
+
+
+def test_a_category_that_would_leave_no_df_is_no_candidate():
+    X, y = few_flights(PLANES + 2, 2)
+    selector = FTestForwardSelector(include=["x0", "x1"], criterion="aic").fit(X, y)
+    assert list(selector.get_feature_names_out()) == ["x0", "x1"]
+    assert np.isnan(selector.excluded_table().loc["plane", "f"])
+
+
+def test_a_category_counts_in_full_towards_overfitting():
+    with pytest.warns(UserWarning, match="overfitted"):
+        FTestForwardSelector().fit(*few_flights(PLANES + 10, 12))

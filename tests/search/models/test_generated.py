@@ -311,3 +311,12 @@ def test_confirmation_does_not_refit_for_empty_cells(monkeypatch):
     monkeypatch.setattr(RobustMoves, "_batches", without_refits)
     selector = FTestForwardSelector(interactions=True).fit(X, y)
     assert selector.step_table().set_index("feature").loc["g:k", "df"] == 3
+
+
+def test_a_generated_term_leaves_at_its_own_threshold():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(400, 14))).add_prefix("x")
+    selector = FTestForwardSelector(interactions=True, direction="backward", include=list(X))
+    steps = selector.fit(X, rng.normal(size=400)).step_table()
+    assert 2 / 91 < steps.p.min() < 0.1  # There are 91 pairs. A plain term would have stayed.
+    assert (selector.term_table().p.filter(like=":") < 2 / 91).all()

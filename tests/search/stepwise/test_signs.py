@@ -50,3 +50,13 @@ def test_no_adjusted_test_allows_for_signs():
 def test_bad_signs(signs, message):
     with pytest.raises((TypeError, ValueError), match=message):
         FTestForwardSelector(signs=signs).fit(*table(0))
+
+
+@pytest.mark.parametrize(("sign", "enters"), [(-1, True), (1, False)])
+def test_a_parent_that_comes_with_an_interaction_must_have_its_sign(sign, enters):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(200, 2))).add_prefix("x")
+    X -= X.mean() + 0.01  # The centred product alone would give x0 a positive slope.
+    y = 5 * X.x0 * X.x1 - X.x0 / 2 + 2 * X.x1 + rng.normal(size=200)
+    selector = FTestForwardSelector(interactions=True, signs={"x0": sign}).fit(X, y)
+    assert ("x0:x1" in set(selector.step_table().feature)) == enters
