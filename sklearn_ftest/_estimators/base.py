@@ -1,6 +1,7 @@
 """What the estimators share: the ways to fit, and storing a fit whole."""
 
 from dataclasses import replace
+from functools import cache
 from inspect import isfunction, signature
 from typing import Any, ClassVar, Self
 
@@ -26,6 +27,11 @@ from .._model.summarising import check_design_spec, check_target, with_chunk
 
 def _is_ours(kind: type) -> bool:
     return kind.__module__.startswith("sklearn_ftest.")
+
+
+@cache
+def parameter_names(kind: type) -> tuple[str, ...]:
+    return tuple(signature(kind).parameters)
 
 
 class TableEstimator(BaseEstimator):
@@ -78,7 +84,7 @@ class TableEstimator(BaseEstimator):
                 "save it, use Path(name).write_text(estimator.to_json())."
             )
         public = next(filter(_is_ours, type(self).__mro__))
-        parameters = {name: getattr(self, name) for name in signature(public).parameters}
+        parameters = {name: getattr(self, name) for name in parameter_names(public)}
         parameters["formula"] = options_of(self).formula
         body = {"parameters": write_parameters(parameters), "inference": bool(inference)}
         body["fit"] = self._write_fit() if inference else write_predictor(predictor)
@@ -125,21 +131,17 @@ def store(estimator: TableEstimator, predictor: Predictor, attributes: dict[str,
     attributes["ignored_"] = schema.ignored_by_name
     attributes["_formula"] = vars(estimator)["formula"]
     attributes.setdefault("_groups", None)
-    if schema.labels is None:
-        estimator.__dict__.pop("feature_names_in_", None)
-    else:
+    if schema.labels is not None:
         attributes["feature_names_in_"] = np.array(schema.labels, dtype=object)
     if predictor.classes is not None:
         attributes["classes_"] = predictor.classes[sklearn_order(predictor.classes)]
         attributes["event_"] = predictor.classes[1]
     moments = attributes.get("moments_")
-    if (
-        moments is not None
-        and moments.coding.product_list is not None
-        and moments.design_spec.is_plain
-    ):
+    if moments and moments.coding.product_list is not None and moments.design_spec.is_plain:
         attributes["moments_"] = replace(moments, design_spec=fit_options(estimator).design_spec)
-    estimator.__dict__.update(attributes)
+    for name in ("estimator_", "classes_", "feature_names_in_"):
+        vars(estimator).pop(name, None)
+    vars(estimator).update(attributes)
 
 
 class RowsEstimator(TableEstimator):

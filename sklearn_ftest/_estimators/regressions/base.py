@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..._linalg.threads import serial_blas
 from ..._model import from_estimator
 from ..._model.inference import contrasts, descriptives, tables
 from ..._model.regression.base import Model
 from ..._model.regression.predictor import Line, Predictor
 from ..._model.storage.regression import read_model, write_model
 from ..._stats.least_squares.fit import FTest
-from ..base import store
+from ..base import MomentsEstimator, store
 from .estimates import EstimatesMixin
 
 
@@ -22,15 +23,27 @@ class Regression(EstimatesMixin):
     model_: Model
 
     def _figures(self, model: Any) -> dict[str, Any]:
-        """Return the attributes that are this kind of model's own."""
+        """Return the attributes that are worked out from the record only when they are read."""
         raise NotImplementedError
+
+    @serial_blas
+    def _derived(self) -> dict[str, Any]:
+        return self._figures(self.model_) if "model_" in vars(self) else {}
+
+    def __getattr__(self, name: str) -> Any:
+        figures = self._derived() if name.endswith("_") and not name.startswith("_") else {}
+        return figures[name] if name in figures else super().__getattr__(name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._derived()]
 
     def _equation(self, line: Line, sign: int) -> dict[str, Any]:
         return {"coef_": line.coef, "intercept_": line.intercept}
 
     def _store_model(self, model: Model) -> None:
         shared = {"n_samples_": model.moments.n_samples, "weight_type_": model.weight_type}
-        self._store_predictor(model.predictor, **self._figures(model), **shared, model_=model)
+        own = {"moments_": model.moments} if isinstance(self, MomentsEstimator) else {}
+        self._store_predictor(model.predictor, **shared, **own, model_=model)
 
     def _store_predictor(self, predictor: Predictor, **more: Any) -> None:
         if predictor.reported is None:

@@ -150,8 +150,8 @@ class FTestLinearRegression(RegressorMixin, Regression, PredictorMixin, MomentsE
         return self
 
     def _figures(self, model: LinearModel) -> dict[str, Any]:
-        figures = {f"{name}_": value for name, value in vars(model.fit_statistics).items()}
-        return figures | {"moments_": model.moments, "within_r2_": model.fit.r2}
+        figures = {f"{name}_": value for name, value in model.fit_statistics.items()}
+        return figures | {"within_r2_": model.fit.r2}
 
     def anova_table(self) -> pd.DataFrame:
         """Return the analysis of variance.

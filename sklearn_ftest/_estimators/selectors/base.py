@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from inspect import signature
+from functools import cached_property, partial
 from numbers import Number
 from typing import Any, ClassVar, Self, get_args
 
@@ -36,13 +35,13 @@ from ..._model.parameters.choices import Output, OutputContainer, Target
 from ..._model.parameters.fit_options import FitOptions, fit_options, from_parameters
 from ..._model.parameters.search_options import SearchOptions
 from ..._model.regression.base import Model
-from ..._model.regression.limits import NO_LIMITS, Limits, limits_for
+from ..._model.regression.limits import NO_LIMITS, limits_for
 from ..._model.regression.predictor import Predictor
 from ..._model.resampling.stability import stability_table
 from ..._model.selection import tables
 from ..._model.selection.selection import Search, Selection, select
 from ..._model.storage.selection import read_selection, write_selection
-from ..base import store
+from ..base import parameter_names, store
 from ..regressions.base import Regression
 from ..regressions.estimates import EstimatesMixin
 from ..regressions.linear import FTestLinearRegression
@@ -58,7 +57,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
     order_: Array
     moments_: Moments | None
     selection_: Selection
-    estimator_: Regression
+    _regression_parameters: dict[str, Any]
     _container: OutputContainer | None = None
     _groups: str | None = None
     _search_options_kind: ClassVar[type[SearchOptions]] = SearchOptions
@@ -110,51 +109,43 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         return partial(_search_rows, type(self)(**self.get_params(deep=False) | {"verbose": 0}))
 
     def _store(self, selection: Selection, options: FitOptions, **more: Any) -> Self:
-        rule, order = selection.rule, np.array(selection.order, dtype=np.intp)
-        attributes: dict[str, Any] = {
-            "support_": _support(selection.schema, order),
-            "moments_": selection.moments,
-            "selection_": selection,
-        }
+        rule, predictor = selection.rule, selection.predictor
+        attributes: dict[str, Any] = {"moments_": selection.moments, "selection_": selection}
         if selection.has_steps:
             attributes |= {
-                "order_": order,
+                "order_": np.array(selection.order, dtype=np.intp),
                 "p_enter_": rule.enter if rule.measure == "p" else None,
                 "p_remove_": rule.remove if rule.measure == "p" else None,
                 "stop_reason_": str(selection.path.stop),
             }
         if selection.targets.classes is not None:
             attributes["classes_"] = pd.Index(selection.targets.classes.levels).to_numpy()
-        if (model := selection.model) is not None:
-            coding = _regression_coding(selection.predictor)
-            terms = replace(model.terms, coding=coding) if len(order) else Terms.of(coding)
-            attributes["estimator_"] = regression = self._new_regression(
-                coding, options, model.limits
-            )
-            regression._store_model(replace(model, terms=terms))  # noqa: SLF001
-        for name in ("estimator_", "classes_"):
-            self.__dict__.pop(name, None)
-        predictor = selection.predictor
-        if model is None:  # Its coded output still holds the inputs to their ranges.
-            predictor = replace(
-                predictor, limits=limits_for(selection.chosen_moments, options.clip)
-            )
-        store(self, predictor, attributes | more)
+        if selection.model is None:  # Its coded output still holds the inputs to their ranges.
+            limits = limits_for(selection.chosen_moments, options.clip)
+            predictor = replace(predictor, limits=limits)
+        self._store_predictor(predictor, options, **attributes, **more)
         return self
 
-    def _new_regression(self, coding: Coding, options: FitOptions, limits: Limits) -> Regression:
-        formula = to_formula(coding, options.formula)
-        # The formula lists the chosen indicators, and a refit must add no others.
-        missing = "impute" if formula and options.missing == "indicator" else options.missing
-        own = vars(self) | {"formula": formula, "fit_intercept": options.intercept}
-        own |= {"missing": missing, "clip": limits != NO_LIMITS}
-        kind = self._regression_kind
-        return kind(**{name: own[name] for name in signature(kind).parameters if name in own})
-
-    def __getattr__(self, name: str) -> Any:
-        if name == "estimator_" and "selection_" in vars(self):
+    @cached_property
+    def estimator_(self) -> Regression:
+        if not self.__sklearn_is_fitted__():
+            raise AttributeError("There is no estimator_ until fit is called.")
+        predictor, own = self._predictor, self._regression_parameters
+        if predictor.line is None:
             raise AttributeError(self.selection_.describe_lack("A fitted regression"))
-        return super().__getattr__(name)
+        coding = _regression_coding(predictor)
+        formula = to_formula(coding, own["formula"])
+        # The formula lists the chosen indicators, and a refit must add no others.
+        missing = "impute" if formula and own["missing"] == "indicator" else own["missing"]
+        own = own | {"formula": formula, "missing": missing, "clip": predictor.limits != NO_LIMITS}
+        regression = self._regression_kind(**own)
+        if self._lacks_inference():
+            regression._store_predictor(predictor.with_coding(coding))  # noqa: SLF001
+        else:
+            model = self.selection_.require_model("estimator_")
+            terms = replace(model.terms, coding=coding) if predictor.positions else Terms.of(coding)
+            regression._store_model(replace(model, terms=terms))  # noqa: SLF001
+        return regression
 
     def _write_fit(self) -> dict[str, Any]:
         # moments_ also knows the formula that partial_fit must go on with.
@@ -163,17 +154,16 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
     def _read_fit(self, body: dict[str, Any]) -> None:
         self._store(read_selection(body), from_estimator.options_of(self))
 
-    def _store_predictor(self, predictor: Predictor) -> None:
-        attributes: dict[str, Any] = {
-            "support_": _support(predictor.schema, predictor.positions or [])
-        }
-        if predictor.line is not None:
-            coding = _regression_coding(predictor)
-            attributes["estimator_"] = regression = self._new_regression(
-                coding, from_estimator.options_of(self), predictor.limits
-            )
-            regression._store_predictor(predictor.with_coding(coding))  # noqa: SLF001
-        store(self, predictor, attributes)
+    def _store_predictor(
+        self, predictor: Predictor, options: FitOptions | None = None, **more: Any
+    ) -> None:
+        support = np.zeros(predictor.schema.n_inputs, dtype=bool)
+        support.put(predictor.positions or [], True)
+        # estimator_ is built when it is first read, and the parameters may be set before then.
+        own = vars(self) | {"fit_intercept": (options or fit_options(self)).intercept}
+        kind = self._regression_kind
+        parameters = {name: own[name] for name in parameter_names(kind) if name in own}
+        store(self, predictor, {"support_": support, "_regression_parameters": parameters} | more)
 
     def _write_extras(self) -> dict[str, Any]:
         columns = self.feature_names_in_.tolist() if self._predictor.absorbed else None
@@ -288,10 +278,8 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
 
     def _column_transform(self, container: str = "default") -> ColumnTransform:
         record, is_coded = self._predictor, self.output == "coded"
-        positions, new_rows = (
-            record.positions or [],
-            record.new_rows(from_estimator.options_of(self)),
-        )
+        new_rows = record.new_rows(from_estimator.options_of(self))
+        positions = record.positions or []
         chosen = self.feature_names_in_[self.support_] if record.absorbed and not is_coded else ()
         absorbed = {name: j for j, name in enumerate(chosen) if name in record.absorbed}
         return ColumnTransform(record.schema, positions, new_rows, is_coded, container, absorbed)
@@ -414,12 +402,6 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
 @serial_blas
 def _search_rows(selector: Selector, sample: Sample, options: FitOptions) -> Selection:
     return selector._search(MemorySource.of(sample), options)  # noqa: SLF001
-
-
-def _support(schema: Schema, positions: Array | list[int]) -> Array:
-    support = np.zeros(schema.n_inputs, dtype=bool)
-    support[positions] = True
-    return support
 
 
 def _regression_coding(predictor: Predictor) -> Coding:

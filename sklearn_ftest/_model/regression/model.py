@@ -20,7 +20,7 @@ from ..._stats.least_squares.fit import (
     needs_refinement,
     refined,
 )
-from ..._stats.least_squares.statistics import FitStatistics, fit_statistics, with_absorbed
+from ..._stats.least_squares.statistics import fit_statistics, with_absorbed
 from ..._stats.link import LINKS, Link
 from ..absorbing.absorption import absorb
 from ..moments import Moments, recoded, require_r_factor
@@ -67,7 +67,7 @@ class LinearModel(Model):
         counts = {"n": self.fit.null_model.n, "df_inference": self.fit.df_inference}
         if self.effects is not None:
             counts["within_r2"] = self.fit.r2
-        return counts | {key: getattr(self.fit_statistics, key) for key in keys}
+        return counts | {key: self.fit_statistics[key] for key in keys}
 
     @property
     def degeneracy(self) -> str | None:
@@ -101,7 +101,7 @@ class LinearModel(Model):
         return LINKS.get(self.moments.targets.function)
 
     @cached_property
-    def fit_statistics(self) -> FitStatistics:
+    def fit_statistics(self) -> dict[str, Any]:
         found = fit_statistics(self.reported)
         if self.effects is not None:
             found = with_absorbed(found, self.fit)

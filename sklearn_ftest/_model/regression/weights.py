@@ -1,12 +1,11 @@
 """What weights mean, and what is withheld where whole numbers could mean two things."""
 
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ..._data.table.missing_values import DroppedRows
 from ..._linalg.r_factor import Counts
-from ..._stats.least_squares.statistics import FitStatistics
 
 AMBIGUITY = (
     "The weights are whole numbers that sum to more than the number of rows that they keep, "
@@ -49,7 +48,6 @@ def are_ambiguous(weight_type: str, counts: Counts, dropped_rows: DroppedRows) -
     return counts.weight_sum > _MOST_MEAN_DRAWS * counts.n_rows
 
 
-def without_inference(fit_statistics: FitStatistics) -> FitStatistics:
+def without_inference(figures: dict[str, Any]) -> dict[str, Any]:
     """Return the figures with NaN for each that depends on how the weights are read."""
-    blanks = {name: getattr(fit_statistics, name) * np.nan for name in _DEPEND_ON_WEIGHT_TYPE}
-    return replace(fit_statistics, **blanks)
+    return figures | {name: figures[name] * np.nan for name in _DEPEND_ON_WEIGHT_TYPE}

@@ -1,5 +1,7 @@
 """Whole-number weights give no test until the user says what they mean."""
 
+import inspect
+
 import dask.dataframe as dd
 import numpy as np
 import pytest
@@ -24,7 +26,7 @@ def test_only_figures_that_both_readings_share_are_given(group_means):
     counted = FTestLinearRegression(weight_type="frequency").fit(*group_means)
     precise = FTestLinearRegression(weight_type="precision").fit(*group_means)
     assert precise.pvalues_[0] == approx(0.4048174428)
-    for name, value in vars(counted).items():
+    for name, value in inspect.getmembers(counted):
         if name.endswith("_") and np.asarray(value).dtype.kind in "fi":
             is_shared = np.allclose(value, getattr(precise, name), atol=0)
             assert_allclose(getattr(model, name), value if is_shared else np.nan, err_msg=name)

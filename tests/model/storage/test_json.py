@@ -1,5 +1,6 @@
 """Stored estimators answer as the originals do, and files of format 1 still open."""
 
+import inspect
 import warnings
 
 import numpy as np
@@ -127,7 +128,7 @@ def test_everything_comes_back(case):
     assert type(opened) is type(original)
     assert opened.to_json() == text
     assert vars(opened).keys() == vars(original).keys()
-    for name, value in vars(original).items():
+    for name, value in inspect.getmembers(original):
         if name.endswith("_") and isinstance(value, np.ndarray | float | int | str):
             assert_same(getattr(opened, name), value)
     for call in [*calls_on_rows(original, rows, target), ("predict_interval", rows)]:
