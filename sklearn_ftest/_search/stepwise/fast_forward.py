@@ -1,16 +1,25 @@
-"""Fast-forwards a search among single columns, through the entries that leave no room for doubt.
+"""Fast-forwards a search through the entries of single columns that leave no room for doubt.
 
 Among few columns, building a state costs several times a step's arithmetic. So these entries are
 made by modified Gram-Schmidt on one matrix, and only the last model gets a state. A tie, a nearly
-aliased column, a nearly perfect fit or a removal ends this, and is left to `run_search`.
+aliased column, a nearly perfect fit, a removal or a wider term that may be better ends this, and is
+left to `run_search`.
 """
 
 import math
+from bisect import bisect
 from typing import NamedTuple
 
 import numpy as np
 
-from ..._linalg.arrays import NO_COLUMNS, Array, minus_outer, row_squares, triangular_inverse
+from ..._linalg.arrays import (
+    NO_COLUMNS,
+    Array,
+    minus_outer,
+    r_factor_of,
+    row_squares,
+    triangular_inverse,
+)
 from ..._linalg.basis import Basis
 from ..._linalg.rounding import PERFECT_SHARE
 from ..._linalg.vectors import RFactorVectors
@@ -22,8 +31,8 @@ from ..models.state import State
 from ..rule import can_cycle
 from .strategy import Stepwise
 
-# Past this many columns, updating them all costs more than a state does.
-_MOST_COLUMNS = 250
+# Past this many columns, or terms of several, updating them all costs more than a state does.
+_MOST_COLUMNS, _MOST_GROUPS = 250, 8
 # Tied ratios have sums of squares within a few TIE of each other, so this lead is no tie.
 _CLEAR_LEAD = 100 * TIE
 # An axis is a sum of multiples of columns. If their lengths add up to L, it is orthogonal to the
@@ -58,11 +67,15 @@ def fast_forward(stepwise: Stepwise) -> tuple[list[Step], State]:
         run = _enter(stepwise, vectors, count)
         if not run.steps:
             break
-        kept = np.array([step.term for step in run.steps])
+        kept = space.terms.bounds.take([step.term for step in run.steps])
         inverse = triangular_inverse(run.rows.take(kept, axis=1))
         count, rounding_bound = _count_clear(vectors, run, kept, inverse)
+        for term in space.terms.groups:
+            count = min(count, _count_ahead_of(space.terms[term], vectors, run, kept))
         if rule.direction == "both":
             count = min(count, _count_until_removal(stepwise, run, inverse))
+        if count == len(kept) and space.batches:
+            return run.steps, space.state(frozenset(s.term for s in run.steps), rule.direction)
         if count == len(kept):
             basis = Basis(vectors, run.axes, inverse, kept, NO_COLUMNS, rounding_bound)
             return run.steps, space.state_of(basis, run.residuals, rule.direction)
@@ -70,19 +83,21 @@ def fast_forward(stepwise: Stepwise) -> tuple[list[Step], State]:
 
 
 def _is_plain(stepwise: Stepwise) -> bool:
-    """Say whether the search starts empty, among a few single columns that nothing bars."""
+    """Say whether the search starts empty, among a few terms that nothing bars."""
     space, rule = stepwise.space, stepwise.rule
     if rule.start or rule.direction == "backward" or stepwise.constraints or space.auto_parents:
         return False
     # `run_search` would not notice a return to a model that was passed here.
     if rule.direction == "both" and can_cycle(rule.measure, rule.enter, rule.remove):
         return False
-    is_by_f = type(stepwise.test) is PartialF and len(space.responses) == 1
     return (
-        is_by_f
+        type(stepwise.test) is PartialF
+        and len(space.responses) == 1
         and space.null_model.total > 0
-        and space.terms.are_columns
-        and len(space.terms) <= _MOST_COLUMNS
+        and space.terms.are_in_order
+        and not space.hidden_df
+        and len(space.terms.columns) <= _MOST_COLUMNS
+        and len(space.terms.groups) <= _MOST_GROUPS
     )
 
 
@@ -93,18 +108,20 @@ def _enter(stepwise: Stepwise, vectors: RFactorVectors, count: int) -> _Run:
     all_sums, axes = np.empty((count, len(columns))), np.empty((count, len(target)))
     rows = np.empty((count, len(left)))
     rss, df_resid = vectors.total, stepwise.space.null_model.df_resid(0)
+    bounds = stepwise.space.terms.bounds.tolist()
     for rank in range(count):
         products, squares = columns.dot(target), np.maximum(row_squares(columns), _TINY)
         sums = np.multiply(products / squares, products, all_sums[rank])
-        term = int(sums.argmax())
-        ss, length, df_resid = sums.item(term), math.sqrt(squares.item(term)), df_resid - 1
-        if rss - ss <= PERFECT_SHARE * vectors.total:
+        best = int(sums.argmax())
+        term = bisect(bounds, best) - 1
+        ss, length, df_resid = sums.item(best), math.sqrt(squares.item(best)), df_resid - 1
+        if bounds[term + 1] - bounds[term] > 1 or rss - ss <= PERFECT_SHARE * vectors.total:
             break
         if not lets_in(stepwise.to_enter, ss / (rss - ss), 1, df_resid):
             break
-        if length <= vectors.noise.item(term):
+        if length <= vectors.noise.item(best):
             break  # `_count_clear` would refuse it, but so small a pivot could overflow first.
-        column = columns[term]
+        column = columns[best]
         axis = np.divide(column, length, axes[rank])
         minus_outer(left, left.dot(axis, rows[rank]), axis)
         column.fill(0.0)
@@ -133,6 +150,16 @@ def _count_clear(
         ):
             return count, sum(rounding_bounds[:count])
     return len(kept), sum(rounding_bounds)
+
+
+def _count_ahead_of(group: Array, vectors: RFactorVectors, run: _Run, kept: Array) -> int:
+    """Count the entries that explain more than this wider term would, and so are stronger."""
+    columns = np.concatenate((vectors.matrix[group], vectors.matrix[kept], vectors.targets))
+    effects = r_factor_of(columns.T)[len(group) :, -1]
+    # The RSS with the term, in the model before each entry. Aliasing can only make it too low.
+    with_group = np.square(effects[::-1]).cumsum()[::-1] - _CLEAR_LEAD * vectors.total
+    is_ahead = [rss > step.loss for rss, step in zip(with_group, run.steps, strict=False)]
+    return [*is_ahead, False].index(False)
 
 
 def _count_until_removal(stepwise: Stepwise, run: _Run, inverse: Array) -> int:

@@ -1,6 +1,7 @@
 """The clear first entries, which are made without states, against refits and the general loop."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
@@ -119,3 +120,25 @@ def test_units_change_no_test(power, fit_both_ways):
     scaled, length = fit_both_ways(X * 10.0**power, y * 1e100)
     assert length == len(scaled.order_) > 1
     assert_allclose(scaled.step_table()["f"], FTestForwardSelector().fit(X, y).step_table()["f"])
+
+
+@pytest.mark.parametrize("rule", [{}, {"f_enter": 1, "f_remove": 1}, {"criterion": "aic"}], ids=str)
+@pytest.mark.parametrize("direction", ["forward", "both"])
+def test_it_passes_categories_only_while_they_explain_less(direction, rule, fit_both_ways):
+    lengths, n_categories = [], 0
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        numbers, y = numeric(seed, 60, 6, signal=1)
+        X, codes = pd.DataFrame(numbers).add_prefix("n"), rng.integers(6, size=60)
+        X.insert(2, "g", np.array([*"abcdef"])[codes])
+        X.insert(5, "h", rng.choice([*"uvw"], 60))
+        X["in_g"] = 1.0 * (codes < 3)
+        y = y + seed / 8 * rng.normal(size=6)[codes]
+        selector, length = fit_both_ways(X.drop(columns="in_g"), y, direction=direction, **rule)
+        steps = stepwise(term_blocks(X.drop(columns="in_g")), y, direction, **rule)
+        assert_same_steps(selector, steps)
+        fit_both_ways(X, y, direction=direction, **rule)
+        lengths.append(length)
+        n_categories += selector.support_[2]
+    assert min(lengths) == 0 < 3 <= max(lengths)
+    assert 0 < n_categories < 20
