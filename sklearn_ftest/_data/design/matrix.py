@@ -20,8 +20,8 @@ from .ranges import Range
 
 # Up to this many columns, a product is faster dense than sparse.
 _WIDEST_DENSE = 8
-# The rows, columns and values of a sparse matrix.
-_Entries = tuple[Array, Array, Array]
+# Each row's one entry in a sparse term: its column, and its value, which is 0 if it has none.
+_Entries = tuple[Array, Array]
 
 
 @dataclass(frozen=True)
@@ -106,33 +106,34 @@ def design_of(
     unseen_levels = []
     for place, position in coding.factors.items():
         own = coding.columns[place]
-        rows, columns = _indicators(table, coding, position, len(own))
-        entries_of[place] = rows, columns, np.ones(len(rows))
+        entries_of[place] = _indicators(table, coding, position, len(own))
         if means is not None and (is_unseen := table.unseen_rows(coding.schema, position)).any():
             unseen_levels.append(UnseenLevel(is_unseen, own, means[own]))
-    is_dense, entries, width = np.ones(coding.n_columns, dtype=bool), [], 0
-    for place in sorted(entries_of):
-        rows, columns, values = entries_of.pop(place)
-        entries.append((rows, columns + width, values))
+    is_dense, width = np.ones(coding.n_columns, dtype=bool), 0
+    shape = len(entries_of), table.n_rows
+    columns, values = np.empty(shape, dtype=np.intp), np.empty(shape)
+    for i, place in enumerate(sorted(entries_of)):
+        columns[i], values[i] = entries_of.pop(place)
+        columns[i] += width
         is_dense[coding.columns[place]] = False
         width += coding.widths[place]
     eps = np.full(coding.n_columns, EPS)
     eps[is_dense] = dense_eps
-    rows, columns, values = map(np.concatenate, zip(*entries, strict=True))
-    levels = sparse.csr_array((values, (rows, columns)), shape=(table.n_rows, width))
+    is_set = values.T != 0
+    bounds = np.concatenate(([0], is_set.sum(axis=1).cumsum()))
+    levels = sparse.csr_array((values.T[is_set], columns.T[is_set], bounds), (table.n_rows, width))
     parts = table.n_rows, dense, levels, storage_order(is_dense), eps
     if unseen_levels:
         return UnseenLevelDesign(*parts, unseen_levels=tuple(unseen_levels))
     return Design(*parts)
 
 
-def _indicators(table: Table, coding: Coding, position: int, width: int) -> tuple[Array, Array]:
-    """Return the rows that have a coded level, and its place among the factor's columns."""
+def _indicators(table: Table, coding: Coding, position: int, width: int) -> _Entries:
+    """Return the place of each row's level among the factor's columns, and whether it has one."""
     factor, column = coding.schema.factors[position], table.coded[position]
     n_uncoded = len(factor.levels) - width
     places = (np.array([*factor.places(column.factor), -1]) - n_uncoded)[column.codes]
-    rows = np.flatnonzero(places >= 0)
-    return rows, places[rows]
+    return places, places >= 0
 
 
 class _Columns:
@@ -189,8 +190,7 @@ class _Columns:
             values *= levels >= 0
             columns += stride * levels
             stride *= coding.width(place, variable)
-        rows = np.flatnonzero(values)
-        return (rows, columns[rows], values[rows]) if np.isfinite(values).all() else None
+        return (columns, values) if np.isfinite(values).all() else None
 
     def _part(self, place: int, variable: Variable) -> list[Any]:
         """Return a variable's columns for use in products, which share them."""
