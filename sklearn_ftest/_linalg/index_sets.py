@@ -22,6 +22,8 @@ class IndexSets:
         return self.columns[self.bounds[term] : self.bounds[term + 1]]
 
     def columns_of(self, terms: frozenset[int] | list[int]) -> Array:
+        if self.are_columns:
+            return self.columns.take(np.array(sorted(terms), dtype=np.intp))
         return np.concatenate([NO_COLUMNS, *(self[term] for term in sorted(terms))])
 
     @cached_property

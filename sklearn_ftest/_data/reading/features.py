@@ -30,8 +30,8 @@ def as_frame(X: Any) -> nw.DataFrame[Any] | None:
     # Asking a polars LazyFrame for its columns would make it warn.
     if not (hasattr(type(X), "columns") or hasattr(X, "columns")):
         return None
-    names = X.columns.tolist() if isinstance(X, pd.DataFrame) else getattr(X, "column_names", ())
-    if len(set(names)) < len(names):
+    names = X.columns if isinstance(X, pd.DataFrame) else getattr(X, "column_names", ())
+    if not getattr(names, "is_unique", False) and len(set(names)) < len(names):
         repeated = [name for name, count in Counter(names).items() if count > 1]
         raise ValueError(
             f"X has duplicate column names: {quoted(repeated)}. Rename or drop the copies."
@@ -161,14 +161,16 @@ def _read_frame(frame: nw.DataFrame[Any], schema: Schema, kinds: _Kinds) -> Tabl
         eps = _precisions(frame)
         if eps is not None and (matrix := np.asarray(frame.to_native())).dtype.kind in "fiu":
             return Table(n_rows, schema, matrix, eps, {})
-    return _read_columns(_all_columns(frame), n_rows, schema, kinds)
+    return _read_columns(_all_columns(frame, kinds), n_rows, schema, kinds)
 
 
-def _all_columns(frame: nw.DataFrame[Any]) -> list[Any]:
+def _all_columns(frame: nw.DataFrame[Any], kinds: _Kinds) -> list[Any]:
     """Return each column as a narwhals Series or, which is far quicker to read, as an array."""
     if not isinstance(native := frame.to_native(), pd.DataFrame):
         return list(frame.iter_columns())
-    columns = (unwrapped(column) for _, column in native.items())
+    # Text that is not yet known to be a factor must be looked at cell by cell anyway.
+    text = () if kinds.factors else (np.dtypes.ObjectDType, pd.StringDtype)
+    columns = (unwrapped(column, text) for _, column in native.items())
     return [nw.from_native(c, series_only=True) if isinstance(c, pd.Series) else c for c in columns]
 
 
@@ -176,7 +178,7 @@ def _precisions(frame: nw.DataFrame[Any]) -> Array | None:
     """Return each column's precision, or None unless all are floats or integers."""
     native = frame.to_native()
     # One column of each native type is looked at, since a table may have 100,000.
-    kinds = list(native.dtypes) if hasattr(native, "dtypes") else native.schema.types
+    kinds = list(native.dtypes) if hasattr(type(native), "dtypes") else native.schema.types
     if any(getattr(kind, "kind", None) == "O" for kind in set(kinds)):
         return None
     eps = {}

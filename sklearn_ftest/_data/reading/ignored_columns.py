@@ -36,11 +36,9 @@ class Evidence:
     has_rows: bool = True
 
     @classmethod
-    def of(cls, table: Table, target: Array) -> "Evidence":
+    def of(cls, table: Table, target: Array, settled: Mapping[int, str]) -> "Evidence":
         texts = {j: factor for j, factor in table.schema.factors.items() if factor.is_text}
-        return cls(
-            table.schema, _empty(table, target), texts, table.schema.ignored, table.n_rows > 0
-        )
+        return cls(table.schema, _empty(table, target), texts, settled, table.n_rows > 0)
 
     def __add__(self, other: "Evidence") -> "Evidence":
         if not (self.has_rows and other.has_rows):
@@ -73,7 +71,7 @@ class Ignoring:
         if self.known is not None:
             return table.ignoring(self.known)
         indexes = row_indexes(X, table) if self.is_selector else {}
-        evidence = replace(Evidence.of(table, target), settled=indexes)
+        evidence = Evidence.of(table, target, indexes)
         if self.of_rows == "survey":
             evidence = replace(evidence, empty=frozenset(), texts={})
         found = self.reasons(evidence, formula)
@@ -109,8 +107,8 @@ def _is_named(value: Any, schema: Schema, position: int) -> bool:
 
 def _empty(table: Table, target: Array) -> frozenset[int]:
     """Return the inputs that have no value in any row that has a target."""
-    has_target = ~np.isnan(target).any(axis=tuple(range(1, target.ndim)))
-    if not has_target.any():
+    has_target = ~(np.isnan(target) if target.ndim == 1 else np.isnan(target).any(axis=1))
+    if not np.count_nonzero(has_target):
         return frozenset()
     # One row clears nearly every column.
     row, numbers = has_target.argmax(), table.numbers
@@ -118,7 +116,7 @@ def _empty(table: Table, target: Array) -> frozenset[int]:
     empty = {j for j in codes if (codes[j][has_target] < 0).all()}
     if not sparse.issparse(numbers):
         cells = [column[row] for column in numbers] if isinstance(numbers, list) else numbers[row]
-        if (suspects := np.isnan(cells)).any():
+        if np.count_nonzero(suspects := np.isnan(cells)):
             columns = table.number_columns(suspects)
             empty |= {j for j, values in columns if np.isnan(values[has_target]).all()}
     return frozenset(empty)

@@ -12,6 +12,7 @@ from scipy import sparse
 from ..._linalg.arrays import Array
 from ..formula.variables import Function, Variable
 from ..messages import quoted, warn
+from ..table.column_types import unwrapped
 from ..table.levels import Factor, warn_of_spellings
 from ..table.read_column import Coded, read_column
 from ..table.schema import Schema
@@ -246,7 +247,7 @@ def _only_column(y: Any) -> Any:
 
 def _has_integer_type(y: Any) -> bool:
     """Ask y as it was given, since integers beside a missing value are read as floats."""
-    column = _only_column(y)
+    column = unwrapped(_only_column(y))
     if not isinstance(column, np.ndarray):
         column = nw.from_native(column, series_only=True, pass_through=True)
     if isinstance(column, nw.Series) and column.dtype != nw.Object:

@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 def _evidence(sample: Sample) -> Evidence:
-    return Evidence.of(sample.table, sample.target)
+    return Evidence.of(sample.table, sample.target, sample.schema.ignored)
 
 
 @dataclass(eq=False)

@@ -12,10 +12,11 @@ from ..._linalg.arrays import Array
 WIDE_INTEGERS = (nw.Int128, nw.UInt128)
 
 
-def unwrapped(column: Any) -> Any:
-    """Return a pandas Series of NumPy numbers as its array, and anything else as it is."""
+def unwrapped(column: Any, others: tuple[type, ...] = ()) -> Any:
+    """Return a pandas Series of NumPy numbers or other given dtypes as an array, else as it is."""
     dtype = column.dtype if isinstance(column, pd.Series) else None
-    return column.to_numpy() if isinstance(dtype, np.dtype) and dtype.kind in "fiub" else column
+    is_numeric = isinstance(dtype, np.dtype) and dtype.kind in "fiub"
+    return column.to_numpy() if is_numeric or isinstance(dtype, others) else column
 
 
 def plain(column: Any) -> Any:

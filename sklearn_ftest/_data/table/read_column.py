@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache
 from numbers import Number
 from typing import Any
 
@@ -29,6 +30,7 @@ class Coded:
         return without_unused(self.factor, self.codes[rows])
 
 
+@cache
 def precision(dtype: np.dtype[Any]) -> float:
     return max(float(np.finfo(dtype).eps), EPS) if dtype.kind == "f" else EPS
 

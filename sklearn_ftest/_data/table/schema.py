@@ -130,17 +130,16 @@ class Schema(PlainState):
         factors = {i: self.factors[j] for i, j in enumerate(positions) if j in self.factors}
         imputation = self.imputation and self.imputation.select(positions)
         imputed = {i: self.imputed[j] for i, j in enumerate(positions) if j in self.imputed}
-        numeric_and_categorical = frozenset(
-            i for i, j in enumerate(positions) if j in self.numeric_and_categorical
-        )
+        both = frozenset(i for i, j in enumerate(positions) if j in self.numeric_and_categorical)
         dates = frozenset(i for i, j in enumerate(positions) if j in self.dates)
-        schema = Schema(len(positions), factors=factors, imputation=imputation, imputed=imputed)
-        schema = replace(schema, numeric_and_categorical=numeric_and_categorical, dates=dates)
+        own: dict[str, Any] = {"imputation": imputation, "imputed": imputed, "dates": dates}
         if self.labels is None:
-            keys = self.keys and tuple(self.keys[j] for j in positions)
             origins = positions if self.origins is None else [self.origins[j] for j in positions]
-            return replace(schema, origins=tuple(origins), keys=keys)
-        return replace(schema, labels=tuple(self.names(positions)))
+            own["origins"] = tuple(origins)
+            own["keys"] = self.keys and tuple(self.keys[j] for j in positions)
+        else:
+            own["labels"] = tuple(self.names(positions))
+        return Schema(len(positions), factors=factors, numeric_and_categorical=both, **own)
 
     def reading(self, positions: Sequence[int]) -> "Schema":
         """Return the schema of the same table, of which only these inputs are read."""

@@ -46,7 +46,7 @@ class FitOptions:
     needs_moments: bool = False
     crosses_curves: bool = False
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         check_choice(self.fit_intercept, "fit_intercept", (True, False))
         check_choice(self.weight_type, "weight_type", get_args(WeightType))
         check_choice(self.missing, "missing", get_args(Missing))
@@ -68,7 +68,9 @@ class FitOptions:
 
     @property
     def absorbed(self) -> tuple[str, ...]:
-        names = () if self.absorb is None else as_list(self.absorb, "absorb")
+        if self.absorb is None:
+            return ()
+        names = as_list(self.absorb, "absorb")
         if not all(isinstance(name, str) for name in names):
             raise TypeError(f'absorb takes names of columns, as in ["firm", "year"]; got {names}.')
         return tuple(dict.fromkeys(names))
@@ -129,7 +131,9 @@ def fit_options(estimator: Any) -> FitOptions:
         named_columns=tuple(map(given.get, named)),
     )
     target = {"target": family.target_kind} if family else {}
-    return from_parameters(FitOptions, estimator, family=family, ignoring=ignoring, **target)
+    options = from_parameters(FitOptions, estimator, family=family, ignoring=ignoring, **target)
+    options.check()
+    return options
 
 
 def from_parameters(kind: type[T], estimator: object, **others: Any) -> T:

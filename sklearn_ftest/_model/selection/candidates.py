@@ -74,7 +74,7 @@ def search_data(
     return CodedRows(sample, coding)
 
 
-@dataclass(frozen=True)
+@dataclass
 class SelectionProblem:
     """``data`` is what the search reads, through the space of ``test``."""
 

@@ -69,7 +69,7 @@ class Selection:
     def has_steps(self) -> bool:
         return not isinstance(self.path, SubsetPath)
 
-    @property
+    @cached_property
     def order(self) -> list[int]:
         """The positions of the chosen inputs, in order of entry."""
         return self.terms.positions(self.path.chosen)
@@ -154,10 +154,9 @@ def _prepare(
         search_options.check_size(candidates.coding)
         check_targets(candidates.targets, options, is_partial=is_partial)
     problem = SelectionProblem.of(candidates, options, search_options.feature_groups)
-    problem = replace(problem, absorption=absorption)
+    problem.absorption = absorption
     if search_options.is_stepwise:
-        test = stepwise_test(problem, source, options, search_options.criterion)
-        problem = replace(problem, test=test)
+        problem.test = stepwise_test(problem, source, options, search_options.criterion)
     return source, problem
 
 
