@@ -140,8 +140,8 @@ def store(estimator: TableEstimator, predictor: Predictor, attributes: dict[str,
     if moments and moments.coding.product_list is not None and moments.design_spec.is_plain:
         attributes["moments_"] = replace(moments, design_spec=fit_options(estimator).design_spec)
     for name in ("estimator_", "classes_", "feature_names_in_"):
-        vars(estimator).pop(name, None)
-    vars(estimator).update(attributes)
+        estimator.__dict__.pop(name, None)
+    estimator.__dict__.update(attributes)
 
 
 class RowsEstimator(TableEstimator):

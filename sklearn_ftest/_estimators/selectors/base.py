@@ -161,7 +161,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         support.put(predictor.positions or [], True)
         # estimator_ is built when it is first read, and the parameters may be set before then.
         own = vars(self) | {"fit_intercept": (options or fit_options(self)).intercept}
-        kind = self._regression_kind
+        kind: type = self._regression_kind
         parameters = {name: own[name] for name in parameter_names(kind) if name in own}
         store(self, predictor, {"support_": support, "_regression_parameters": parameters} | more)
 
