@@ -30,8 +30,8 @@ _RESIDUAL_ERROR = 50 * EPS
 _STRONG_PER_WEAK = 8
 
 
-def accumulate(rows: Rows) -> RFactor:
-    """Return the R factor of the rows, good to about 11 digits or better."""
+def accumulate(rows: Rows, digits: int = 11) -> RFactor:
+    """Return the R factor of the rows, good to about so many digits or better."""
     if (design := rows.design.with_full_columns_dense()) is not rows.design:
         rows = replace(rows, design=design)
     with np.errstate(invalid="ignore", over="ignore"):
@@ -41,7 +41,7 @@ def accumulate(rows: Rows) -> RFactor:
             matrix, is_weak = r_factor_of(reader.whole()[:, order]), True
             check_squares(np.square(matrix).sum(axis=0))
         else:
-            matrix, is_weak = _r_factor_by_gram(reader, order)
+            matrix, is_weak = _r_factor_by_gram(reader, order, digits)
     origin = reader.origin[1:]
     if design.sparse is not None:
         origin = np.append(reader.origin, np.zeros(design.n_columns - design.n_dense))[order[1:]]
@@ -52,19 +52,26 @@ def accumulate(rows: Rows) -> RFactor:
     return with_saved_error(r_factor, design) if is_weak else r_factor
 
 
-def _r_factor_by_gram(reader: BlockReader, order: Array) -> tuple[Array, bool]:
+def _r_factor_by_gram(reader: BlockReader, order: Array, digits: int) -> tuple[Array, bool]:
     """Return the R factor, and whether some columns are nearly dependent."""
     if (run := level_run(reader, order)) is None:
         gram = reader.gram(order)
-        return _factored(reader, order, gram, gram.diagonal(), None)
+        return _factored(reader, order, gram, gram.diagonal(), None, digits)
     levels, gram = LevelColumns.of(reader, order, run)
     within = gram - levels.coordinates.T @ levels.coordinates
-    r_factor, is_weak = _factored(reader, np.delete(order, run), within, gram.diagonal(), levels)
+    r_factor, is_weak = _factored(
+        reader, np.delete(order, run), within, gram.diagonal(), levels, digits
+    )
     return levels.inserted(r_factor, run), is_weak
 
 
 def _factored(
-    reader: BlockReader, order: Array, gram: Array, squares: Array, levels: LevelColumns | None
+    reader: BlockReader,
+    order: Array,
+    gram: Array,
+    squares: Array,
+    levels: LevelColumns | None,
+    digits: int,
 ) -> tuple[Array, bool]:
     """Factor the Gram matrix within levels. ``squares`` are the columns' total sums of squares."""
     check_squares(squares)
@@ -73,7 +80,8 @@ def _factored(
     gram /= scale[:, None]
     r_factor, failed = lapack.dpotrf(gram.T)
     # LAPACK estimates the inverse's 1-norm, which overstates its norm by up to sqrt(p).
-    if failed or lapack.dpocon(r_factor, 1.0)[0] * _MAX_INVERSE_NORM * len(gram) ** 0.5 < 1:
+    most = _MAX_INVERSE_NORM * 10 ** (11 - digits) * len(gram) ** 0.5
+    if failed or lapack.dpocon(r_factor, 1.0)[0] * most < 1:
         levels = levels or LevelColumns.none(len(gram))
         return _NearlyDependent(reader, order, gram, scale, levels).r_factor(), True
     r_factor *= scale

@@ -179,11 +179,8 @@ def estimate(refits: Refits, linear: LinearFit, columns: Array) -> LikelihoodFit
     if not setup.family.penalises(len(directions) > 0):
         return LikelihoodFit(fit, maximum, directions)
     start = np.append(setup.null_level, np.zeros(len(columns)))
-    if maximum.has_converged:
-        # Draw the separated rows back as near to the null model as they can come.
-        in_rows = linear.moments.measured_from(np.zeros(len(columns) + 1))[:, :-1]
-        excess = np.linalg.lstsq(in_rows @ directions.T, in_rows @ (maximum.coef - start))[0]
-        start = maximum.coef - excess @ directions
+    if maximum.has_converged and not len(directions):
+        start = maximum.coef
     (maximum,) = refits.run([(columns, maximise_penalised(setup, start))])
     return LikelihoodFit(_working_fit(maximum, linear), maximum, directions)
 

@@ -19,7 +19,7 @@ from ..._search.criteria.likelihood import LikelihoodRatio, RobustScore, ScoreTe
 from ..._search.criteria.robust_moves import RobustMoves
 from ..._search.models.likelihood_fits import LikelihoodFits, Working
 from ..._stats.glm.family import Family
-from ..._stats.glm.likelihood import working_rows
+from ..._stats.glm.likelihood import WORKING_DIGITS, working_rows
 from ..glm.outcomes import about_event, classes_of
 from ..glm.refits import Refits
 from ..moments import Moments, require_r_factor
@@ -62,13 +62,15 @@ def _from_rows(refits: Refits, coef: Array) -> Vectors:
 def _from_moments(refits: Refits, coef: Array) -> Vectors:
     reweigh = partial(working_rows, refits.setup.family, coef, None, False)
     if refits.rows is not None:
-        return RFactorVectors(accumulate(reweigh(refits.rows)), refits.setup.intercept)
-    (r_factor,) = cast(RowPasses, refits.passes).reduce(partial(_r_factors, reweigh), merge_chunks)
+        (r_factor,) = _r_factors(reweigh, refits.rows)
+    else:
+        passes = cast(RowPasses, refits.passes)
+        (r_factor,) = passes.reduce(partial(_r_factors, reweigh), merge_chunks)
     return RFactorVectors(r_factor, refits.setup.intercept)
 
 
-def _r_factors(reweigh: Callable[[Rows], Rows], rows: Rows, sample: Sample) -> list[RFactor]:
-    return [accumulate(reweigh(rows))] if rows.design.n_rows else []
+def _r_factors(reweigh: Callable[[Rows], Rows], rows: Rows, *_: Sample) -> list[RFactor]:
+    return [accumulate(reweigh(rows), WORKING_DIGITS)] if rows.design.n_rows else []
 
 
 def _robust_moves(passes: RowPasses, options: FitOptions, working: Working) -> RobustMoves:

@@ -19,6 +19,8 @@ from .robust_moves import RobustMoves
 from .thresholds import ByChi2, ByCriterion, ByF, ByP, Threshold
 from .tolerances import left_out
 
+_NO_CHANGE = 1e-8
+
 
 @dataclass(frozen=True)
 class ScoreExcluded:
@@ -142,7 +144,8 @@ class ScoreTest(MoveTest):
     def _ratios(self, state: State, smaller: list[Members], larger: list[Members]) -> Array:
         deviances = self.fits.deviances(state.members, smaller + larger)
         without, full = self._log_likelihoods(deviances).reshape(2, -1)
-        return np.maximum(2 * (full - without), 0.0)
+        # Where both models separate all rows, the rest is only how far each fit has run.
+        return np.where(full - without > _NO_CHANGE, 2 * (full - without), 0.0)
 
     def _log_likelihoods(self, deviances: Array) -> Array:
         setup = self.fits.setup
@@ -206,10 +209,10 @@ class RobustScore(ScoreTest):
             working = self.fits.working(state.members)
             entries = working.space.entries_of(working.state)
             scores, live = np.full(len(entries.df), np.nan), entries.df.nonzero()[0]
-            scores[live] = self._moves_of(working).of_entries(working.state, live, is_score=True)
             if len(pure := np.intersect1d(live, self._pure)):
-                held = super()._scores(state, pure) / self._design_effect(state)
-                scores[pure] = np.fmin(scores[pure], held)
+                scores[pure] = super()._scores(state, pure) / self._design_effect(state)
+            live = np.setdiff1d(live, pure)
+            scores[live] = self._moves_of(working).of_entries(working.state, live, is_score=True)
             self._of_entries[state.members] = scores
         return self._of_entries[state.members][terms]
 

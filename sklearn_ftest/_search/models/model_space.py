@@ -81,8 +81,10 @@ class ModelSpace:
 
     def state_of(self, basis: Basis, residuals: Array, direction: str) -> State:
         """Return the state of one-column terms, from each column's residuals and the target's."""
-        candidates = Candidates.of_squares(basis, residuals[-1:], row_squares(residuals[:-1]), [])
-        return self._of_candidates(frozenset(basis.kept.tolist()), candidates, direction)
+        grams = [batch.grams_of_rows(residuals) for batch in self.batches]
+        scored = Candidates.of_squares(basis, residuals[-1:], row_squares(residuals[:-1]), grams)
+        members = frozenset(self.terms.bounds.searchsorted(basis.kept).tolist())
+        return self._of_candidates(members, scored, direction)
 
     def after(self, state: State, move: Move, direction: str) -> State:
         """Return the state that a move leads to."""

@@ -74,8 +74,6 @@ def fast_forward(stepwise: Stepwise) -> tuple[list[Step], State]:
             count = min(count, _count_ahead_of(space.terms[term], vectors, run, kept))
         if rule.direction == "both":
             count = min(count, _count_until_removal(stepwise, run, inverse))
-        if count == len(kept) and space.batches:
-            return run.steps, space.state(frozenset(s.term for s in run.steps), rule.direction)
         if count == len(kept):
             basis = Basis(vectors, run.axes, inverse, kept, NO_COLUMNS, rounding_bound)
             return run.steps, space.state_of(basis, run.residuals, rule.direction)

@@ -18,7 +18,7 @@ from .newton import BACKTRACK, MOST_PASSES, NO_GAIN, SMALL_GAIN, Job, Maximum, N
 # A bound is found once its chi-squared is this near. One more Newton step squares the error.
 _NEAR = 1e-4
 # Below this gain, each step draws on so many earlier ones.
-_SETTLED, _MEMORY = 0.1, 8
+_SETTLED, _MEMORY = 0.01, 8
 
 
 def _penalty(
@@ -83,11 +83,14 @@ def _accelerated(history: list[tuple[Array, Array]], r_factor: RFactor) -> Array
     The steps leave out how leverages change, and so by themselves shrink only geometrically.
     """
     points, steps = np.array(history).transpose(1, 2, 0)
-    in_rows = r_factor.measured_from(np.zeros(len(points)))[:, :-1] @ steps
+    metric = r_factor.measured_from(np.zeros(len(points)))[:, :-1]
+    in_rows = metric @ steps
     changes = np.diff(in_rows)
     lengths = np.linalg.norm(changes, axis=0) + np.finfo(float).tiny
     mix = np.linalg.lstsq(changes / lengths, in_rows[:, -1], rcond=1e-8)[0] / lengths
-    return steps[:, -1] - np.diff(points + steps) @ mix
+    step = steps[:, -1] - np.diff(points + steps) @ mix
+    # A step against the gradient heads for a saddle, which the penalty can have.
+    return step if metric @ step @ in_rows[:, -1] > 0 else steps[:, -1]
 
 
 def null_objective(setup: NewtonSetup, linear: LinearFit) -> float:

@@ -12,9 +12,10 @@ from scipy import stats
 
 from oracles.brute_force import term_blocks
 from sklearn_ftest import FTestLogisticSelector
+from sklearn_ftest._data.sources import Source
 from sklearn_ftest._model.parameters.fit_options import FitOptions
 from sklearn_ftest._model.parameters.search_options import SearchOptions
-from sklearn_ftest._model.selection import tables
+from sklearn_ftest._model.selection import selection, tables
 from sklearn_ftest._model.selection.selection import select
 from sklearn_ftest._stats.glm.binomial import Binomial
 
@@ -96,8 +97,8 @@ class Refits:
             model = rest.get(term, (*model, term))
 
 
-def assert_path(selection, expected):
-    steps = tables.step_table(selection)
+def assert_path(found, expected):
+    steps = tables.step_table(found)
     assert list(steps.feature) == [term for term, _ in expected]
     np.testing.assert_allclose(steps.chi2, [chi2 for _, chi2 in expected], rtol=1e-6, atol=1e-8)
 
@@ -141,7 +142,10 @@ def test_robust_path_is_that_of_refits(cov_type, direction):
 @pytest.mark.parametrize(
     "lazy", [lambda t: pl.from_pandas(t).lazy(), lambda t: dd.from_pandas(t, 3)]
 )
-def test_lazy_tables_take_the_same_steps(lazy):
+@pytest.mark.parametrize("is_large", [False, True])
+def test_lazy_tables_take_the_same_steps(lazy, is_large, request):
+    if is_large:
+        request.getfixturevalue("large_tables")
     X, y, _ = table(3)
     rows = X[["x0", "x1", "x5", "g"]].assign(y=y).sort_values("y")
     found, expected = (search(each, "y", direction="both") for each in (lazy(rows), rows))
@@ -202,3 +206,39 @@ def test_the_refit_of_a_generated_term_must_pass_the_stricter_threshold():
     refit_p = stats.chi2.sf(2 * (with_pair.llf - without.llf), 1)
     assert selector.step_table().empty
     assert selector.excluded_table().p["x2:x7"] < 1 / 28 < refit_p < 0.05  # There are 28 pairs.
+
+
+@pytest.mark.usefixtures("large_tables")
+@pytest.mark.filterwarnings("ignore:The classes are separated")
+@pytest.mark.parametrize("separates", [False, True])
+def test_a_robust_search_of_a_lazy_table_takes_few_passes(separates, monkeypatch):
+    X, y, _ = table(3)
+    if separates:
+        X["g"] = X.g.mask((y == 0) & (X.x3 > 1), "z")
+    rows, passes = X.assign(y=y), []
+    expected = search(rows, "y", fit={"cov_type": "HC1"})
+    reduce = Source.reduce
+    monkeypatch.setattr(Source, "reduce", lambda *given: passes.append(1) or reduce(*given))
+    monkeypatch.setattr(selection, "_fit_chosen", lambda *_: None)
+    found = search(pl.from_pandas(rows).lazy(), "y", fit={"cov_type": "HC1"})
+    pd.testing.assert_frame_equal(tables.step_table(found), tables.step_table(expected), rtol=1e-6)
+    assert len(passes) <= 10 * len(found.path.steps)
+
+
+def test_noise_categories_with_pure_levels_stay_out_under_balanced_weights():
+    rng = np.random.default_rng(0)
+    y = rng.random(2000) < 0.05
+    X = pd.DataFrame(
+        {
+            f"g{j}": np.array(list("abcdefghijklmnopqrst"))[rng.geometric(0.25, 2000) % 20]
+            for j in range(40)
+        }
+    )
+    assert (
+        len(
+            search(
+                X, y, 0.5 / np.where(y, y.mean(), 1 - y.mean()), fit={"cov_type": "auto"}
+            ).path.chosen
+        )
+        <= 4
+    )
