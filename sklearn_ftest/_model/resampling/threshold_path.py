@@ -100,7 +100,7 @@ class Fold:
                 waiting.popleft()
                 if trial is None:
                     model = solution.leading(step.rank - 1)
-                    members = frozenset(model.kept.tolist())
+                    members = frozenset(each.term for each in steps[: step.rank - 1])
                     trial = Trial(members, self._held_out.error(members, model), is_cut_short=False)
                 trials.append(trial)
         return trials
