@@ -93,12 +93,13 @@ def rao_f(smaller, larger, df, df_resid):
 def stepwise(
     blocks, y, direction="forward", p_enter=0.05, p_remove=0.1, f_enter=None, f_remove=None,
     criterion="f", max_features=np.inf, include=(), start=None, requires=None, fit_intercept=True,
-    auto_parents=None, generated_p=None, test=None, confirm=None,
+    auto_parents=None, generated_p=None, test=None, confirm=None, price=0,
 ):  # fmt: skip
     """Return the steps as ``(action, term, df, f)``.
 
     ``auto_parents`` has each generated term's parents, and ``generated_p`` their two thresholds.
     ``test`` takes the place of the partial F, and generated terms must pass ``confirm`` too.
+    To enter, their F must exceed ``price``.
     """
     auto_parents = auto_parents or {}
     refit, n, requires = refitter(blocks, y, fit_intercept), len(y), requires or {}
@@ -159,6 +160,7 @@ def stepwise(
                     passes = log_p < np.log(enter) if is_entry else log_p > np.log(remove)
                 else:
                     passes = f > f_enter if is_entry else f < f_remove
+            passes = passes and not (is_entry and term in auto_parents and f <= price)
             if passes and is_entry and confirm and term in auto_parents:
                 given = model.union(missing(term))
                 passes = confirm(given, given | {term})[2] < np.log(enter)

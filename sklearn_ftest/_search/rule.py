@@ -63,8 +63,8 @@ class Rule:
     "bic". ``start`` holds ``include``. ``requires`` has all that a term needs beside it, and
     ``auto_parents`` the part that a generated term does not wait for. Generated terms have
     thresholds of their own, unless those are None. ``parents`` is ``requires`` without the user's
-    own. With ``confirms``, generated terms had to pass an HC3 test too. ``signs`` has 1 or -1
-    for some design columns.
+    own. With ``confirms``, generated terms had to pass a robust test too. To enter, their F must
+    exceed the ``price``. ``signs`` has 1 or -1 for some design columns.
     """
 
     direction: str
@@ -81,6 +81,7 @@ class Rule:
     generated_remove: float | None = None
     parents: Mapping[int, frozenset[int]] = field(default_factory=dict)
     confirms: bool = False
+    price: float = 0.0
     signs: Mapping[int, int] = field(default_factory=dict)
 
     @property

@@ -37,16 +37,20 @@ def likelihood_test(
     passes = RowPasses(source, problem.terms.coding, classes=classes_of(targets, family))
     if isinstance(data, Moments):
         r_factor = require_r_factor(about_event(data, family))
-        refits = Refits.of(passes, options, r_factor.means[-1], r_factor.counts)
+        refits = Refits.of(passes, options, mean := r_factor.means[-1], r_factor.counts)
         reweighted = partial(_from_moments, refits)
     else:
         rows = cast(Rows, passes.in_memory)
         counts = Counts.of(rows.design.n_rows, rows.weights)
-        refits = Refits.of(passes, options, np.average(rows.target, weights=rows.weights), counts)
+        mean = np.average(rows.target, weights=rows.weights)
+        refits = Refits.of(passes, options, mean, counts)
         rows = cast(Rows, refits.rows)
         refits = replace(refits, rows=replace(rows, design=rows.design.stacked()))
         reweighted = partial(_from_rows, refits)
-    fits = LikelihoodFits(problem.space, refits.setup, refits.run, reweighted)
+    n = problem.space.null_model.n
+    if (classes := targets.classes) is not None:  # The rarer class is what limits the model.
+        n = n * min(mean, 1 - mean) if problem.weight_type == "frequency" else min(classes.counts)
+    fits = LikelihoodFits(problem.space, refits.setup, refits.run, reweighted, n)
     if criterion != "f":
         return LikelihoodRatio(fits)
     if options.cov_type == "nonrobust":

@@ -38,9 +38,9 @@ def condensed_test(test: MoveTest, rule: Rule) -> MoveTest:
     return type(test)(test.space.condensed())
 
 
-def can_confirm(problem: SelectionProblem, source: Source | None, rule: Rule) -> bool:
-    """Say whether there are generated terms, and rows and a numeric target to confirm them by."""
-    return bool(source and rule.generated_enter and isinstance(problem.test, PartialF))
+def can_confirm(problem: SelectionProblem, source: Source | None) -> bool:
+    """Say whether there are rows and a numeric target to confirm generated terms by."""
+    return bool(source and isinstance(problem.test, PartialF))
 
 
 def entry_checks(problem: SelectionProblem, source: Source | None, rule: Rule) -> list[Constraint]:

@@ -217,8 +217,9 @@ def select_in(
 def _search_stepwise(
     problem: SelectionProblem, source: Source | None, rule: Rule, options: Any, require_df: bool
 ) -> tuple[Rule, Path]:
-    if options.enters_by_auto and can_confirm(problem, source, rule):
-        rule = replace(rule, confirms=True)
+    if options.enters_by_auto and rule.generated_enter:
+        price = math.log(max(problem.test.effective_n, 1))
+        rule = replace(rule, price=price, confirms=can_confirm(problem, source))
     test, checks = problem.test, entry_checks(problem, source, rule)
     with step_progress(problem.terms, test.shown.steps[1], enabled=options.verbose > 0) as report:
         return rule, search(test, rule, report, require_df=require_df, constraints=checks)

@@ -83,7 +83,8 @@ def _from_format_2(record: dict[str, Any]) -> dict[str, Any]:
     if "logistic" in record:
         return record | {"glm": record["logistic"] and _logistic(record)}
     if "path" in record:
-        return record | {"path": _path(record["path"], record["rule"]["measure"])}
+        rule = record["rule"] | {"price": 0.0}
+        return record | {"rule": rule, "path": _path(record["path"], rule["measure"])}
     return record
 
 

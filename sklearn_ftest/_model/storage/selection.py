@@ -72,6 +72,7 @@ _RULE = record(
     Field("generated_remove", NUMBER),
     Field("parents", pairs(INT, INT_SET)),
     Field("confirms", BOOL),
+    Field("price", NUMBER),
     Field("signs", pairs(INT, INT)),
 )
 _AUTO_THRESHOLD = record(

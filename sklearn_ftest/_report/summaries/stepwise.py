@@ -123,6 +123,7 @@ def _rule_lines(selection: Selection, labels: Labels) -> list[str]:
         lines.append(labels("generated", ", ".join(own)))
         if auto and rule.generated_enter == auto.generated_p_enter:
             lines.append(labels("auto_generated", terms=auto.n_generated))
+        lines += [labels("price", rule.price)] * bool(rule.price)
         if auto and selection.targets.is_single:
             lines.append(labels("confirmed" if rule.confirms else "unconfirmed"))
     # Signs bar entries, and a backward search has none.

@@ -47,6 +47,10 @@ _WORDS = {
         "enters by chance",
         "min(0.05, 1/{terms:,}) による: {terms:,} 個の候補からの偶然の投入を 1 個程度までに抑える",
     ),
+    "price": (
+        "Each must also lower BIC: its F, or chi-squared for each df, exceeds log n = {0:.3g}",
+        "さらに BIC を下げること: F 値(または自由度あたりのカイ二乗値)が log n = {0:.3g} を超える",
+    ),
     "confirmed": (
         "Each must pass it by the HC3 robust test too",
         "HC3 による頑健な検定でも同じ基準を満たすことを求める",

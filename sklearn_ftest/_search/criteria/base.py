@@ -70,6 +70,11 @@ class MoveTest(ABC):
     def __init__(self, space: ModelSpace) -> None:
         self.space = space
 
+    @property
+    def effective_n(self) -> float:
+        """How many observations the sample is worth, as the n of BIC."""
+        return self.space.null_model.n
+
     def scaled(self, threshold: Threshold, state: State) -> Threshold:
         """Return the threshold that this test's ratios must reach."""
         return threshold

@@ -53,6 +53,10 @@ class ScoreTest(MoveTest):
         super().__init__(fits.space)
         self.fits = fits
 
+    @property
+    def effective_n(self) -> float:
+        return self.fits.effective_n
+
     def scaled(self, threshold: Threshold, state: State) -> Threshold:
         assert isinstance(threshold, ByP | ByF | ByCriterion)
         return ByChi2(threshold)

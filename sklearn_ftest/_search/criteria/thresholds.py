@@ -23,10 +23,13 @@ class _RankedByP:
 
 @dataclass(frozen=True, slots=True)
 class ByP(_RankedByP):
+    """A term must also pay a ``price`` for each df: its F, or chi-squared over df, exceeds that."""
+
     p: float
+    price: float = 0.0
 
     def critical(self, df: int, df_resid: float) -> float:
-        return critical_ratio(self.p, df, df_resid)
+        return max(critical_ratio(self.p, df, df_resid), self.price * df / df_resid)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +105,7 @@ class ByChi2:
 
     def critical(self, df: int, df_resid: float) -> float:
         if isinstance(self.scale, ByP):
-            return float(special.chdtri(df, self.scale.p))
+            return max(float(special.chdtri(df, self.scale.p)), self.scale.price * df)
         return df * (self.scale.f if isinstance(self.scale, ByF) else self.scale.penalty)
 
     def evidence(self, ratios: Array, df: Array, df_resid: Array) -> Array:

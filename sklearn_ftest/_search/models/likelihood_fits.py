@@ -48,7 +48,9 @@ class LikelihoodFits:
         setup: NewtonSetup,
         run: Callable[[Sequence[tuple[Array, Job[Any]]]], list[Any]],
         reweighted: Callable[[Array], Vectors],
+        effective_n: float,
     ) -> None:
+        self.effective_n = effective_n
         self.space, self.setup, self._run, self._reweighted = space, setup, run, reweighted
         self._fits: dict[Members, _Fit] = {}
         self._working: dict[Members, Working] = {}

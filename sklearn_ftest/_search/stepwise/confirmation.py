@@ -74,9 +74,9 @@ class ByRefit(Constraint):
         self._test, self._rule = test, rule
 
     def vetoed(self, state: State, term: int) -> list[int]:
-        rule, level = self._rule, self._rule.enter
+        rule = self._rule
+        threshold = ByChi2(ByP(rule.enter) if rule.measure == "p" else ByF(rule.enter))
         if term in rule.auto_parents and rule.generated_enter is not None:
-            level = rule.generated_enter
-        threshold = ByChi2(ByP(level) if rule.measure == "p" else ByF(level))
+            threshold = ByChi2(ByP(rule.generated_enter, rule.price))
         df = int(self._test.space.entries_of(state).df[term])
         return [] if self._test.confirms(state, term, threshold.critical(df, np.inf)) else [term]

@@ -56,7 +56,7 @@ class Stepwise:
         self.constraints = [*constraints_of(test, rule), *more]
         self._generated_enter, self._generated_remove = self.to_enter, self.to_remove
         if rule.generated_enter is not None and rule.generated_remove is not None:
-            self._generated_enter = self._threshold(rule.generated_enter)
+            self._generated_enter = ByP(rule.generated_enter, rule.price)
             self._generated_remove = self._threshold(rule.generated_remove)
         self._is_generated = np.zeros(len(space.terms), dtype=bool)
         if space.auto_parents:

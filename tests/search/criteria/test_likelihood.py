@@ -242,3 +242,14 @@ def test_noise_categories_with_pure_levels_stay_out_under_balanced_weights():
         )
         <= 4
     )
+
+
+def test_a_generated_term_pays_the_log_of_the_rarer_count_for_each_df():
+    rng = np.random.default_rng(3)
+    X = pd.DataFrame({"x": rng.normal(size=3000)})
+    for bend in np.linspace(0, 0.4, 9):
+        y = rng.logistic(size=3000) < X.x + bend * X.x**2 - 3
+        found, free = (search(X, y, fit={"curves": True}, p_enter=p) for p in ("auto", 1))
+        ratio = tables.step_table(free).set_index("feature").chi2["curve(x)"]
+        assert found.rule.price == np.log(y.sum())
+        assert (len(found.path.chosen) == 2) == (ratio > 3 * np.log(y.sum()))

@@ -75,6 +75,7 @@ def refits(X, y, curves=True, **settings):
     auto = min(0.05, 1 / len(auto_parents))
     own = None if "p_enter" in settings else (auto, settings.get("p_remove", 2 * auto))
     confirm = robust_test(blocks, y, "HC3") if is_auto else None
+    settings["price"] = np.log(len(y)) * is_auto
     return stepwise(
         blocks, y, auto_parents=auto_parents, generated_p=own, confirm=confirm, **settings
     )
@@ -206,14 +207,15 @@ def test_a_perfect_line_brings_no_generated_term():
     assert list(selector.step_table()["feature"]) == ["x0", "x1"]
 
 
-def test_about_one_generated_term_enters_on_noise():
+def test_under_one_generated_term_enters_on_noise():
     rng, counts = np.random.default_rng(0), []
     for _ in range(40):
         selector = FTestForwardSelector(**BOTH_ON).fit(
             rng.normal(size=(300, 10)), rng.normal(size=300)
         )
         counts.append(selector.step_table()["feature"].str.contains(r"[:(]").sum())
-    assert 0.5 < np.mean(counts) < 1.5
+    # Of 55 candidates, only the 45 products can pay their price at p = 1 / 55.
+    assert 0.3 < np.mean(counts) < 1
 
 
 @pytest.mark.parametrize("seed", range(4))
