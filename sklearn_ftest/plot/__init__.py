@@ -1,4 +1,9 @@
-"""Plots of fitted estimators, in the style of scikit-learn's displays. Needs matplotlib."""
+"""Plots of fitted estimators, in the style of scikit-learn's displays. Needs matplotlib.
+
+Each display draws on ``ax``, or by default on a new figure, and its ``language`` is that of the
+captions: ``"en"``, the default, or ``"ja"``. ``from_estimator`` and ``plot`` return the display,
+which then has the Figure as ``figure_``, and its first or only Axes as ``ax_``.
+"""
 
 from ._added_variable import AddedVariableDisplay
 from ._coefficients import CoefficientDisplay

@@ -30,9 +30,8 @@ class AddedVariableDisplay:
 
     Attributes
     ----------
-    figure_ : Figure
     axes_ : ndarray of Axes
-        One for each panel. ``ax_`` is the first.
+        One for each panel.
     lines_ : list of Line2D
         The fitted lines.
     slopes_ : dict
@@ -89,10 +88,6 @@ class AddedVariableDisplay:
             One Axes to divide, or one for each panel; a new figure by default.
         language : {"en", "ja"}, default="en"
             The language of the captions.
-
-        Returns
-        -------
-        AddedVariableDisplay
         """
         check_estimator(estimator)
         fitted.model_of(estimator, cls.__name__).check_residuals(cls.__name__)

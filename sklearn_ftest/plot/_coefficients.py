@@ -1,6 +1,7 @@
 """Coefficients with their intervals."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -31,6 +32,7 @@ from ._drawing.fonts import add_japanese_font
 _FAR_LOG = 200
 
 
+@dataclass(eq=False, repr=False)
 class CoefficientDisplay:
     """Coefficients and their intervals, grey where the interval includes zero.
 
@@ -49,8 +51,6 @@ class CoefficientDisplay:
 
     Attributes
     ----------
-    figure_ : Figure
-    ax_ : Axes
     points_ : PathCollection
         The estimates.
 
@@ -64,17 +64,12 @@ class CoefficientDisplay:
     [0.32, 0.24, 0.4]
     """
 
-    def __init__(
-        self,
-        table: pd.DataFrame,
-        *,
-        is_ratio: bool = False,
-        title: str = "",
-        xlabel: str | None = None,
-        language: Language = "en",
-    ) -> None:
-        self.language, self.is_ratio = language, is_ratio
-        self.table, self.title, self.xlabel = table, title, xlabel
+    table: pd.DataFrame
+    _: KW_ONLY
+    is_ratio: bool = False
+    title: str = ""
+    xlabel: str | None = None
+    language: Language = "en"
 
     @classmethod
     def from_estimator(
@@ -104,14 +99,8 @@ class CoefficientDisplay:
             effects are those of a fit on z-scores of the target and the numbers.
         max_features : int, default=60
             The most coefficients to draw: those with the largest F or z².
-        ax : Axes, optional
-            Where to draw; a new figure by default.
-        language : {"en", "ja"}, default="en"
-            The language of the captions.
-
-        Returns
-        -------
-        CoefficientDisplay
+        ax, language
+            As in `sklearn_ftest.plot`.
         """
         check_estimator(estimator)
         model = model_of(estimator)

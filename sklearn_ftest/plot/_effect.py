@@ -1,5 +1,6 @@
 """A term's fitted effect, with its band."""
 
+from dataclasses import KW_ONLY, dataclass
 from itertools import cycle
 from typing import Any, Self
 
@@ -31,6 +32,7 @@ _COLORS = (
 _MOST_RUG, _MOST_LEVEL_TICKS, _LEVEL_TEXT_WIDTH = 1000, 50, 60
 
 
+@dataclass(eq=False, repr=False)
 class EffectDisplay:
     """The fitted mean or probability along one input, with a line for each value of another.
 
@@ -50,8 +52,6 @@ class EffectDisplay:
 
     Attributes
     ----------
-    figure_ : Figure
-    ax_ : Axes
     lines_ : list of Line2D
         The estimates, for each value of ``by``.
 
@@ -67,17 +67,12 @@ class EffectDisplay:
     (['bmi', 'sex'], 2)
     """
 
-    def __init__(
-        self,
-        table: pd.DataFrame,
-        *,
-        is_category: bool = False,
-        rug: Array | None = None,
-        title: str = "",
-        target_name: str = "y",
-    ) -> None:
-        self.table, self.is_category, self.rug = table, is_category, rug
-        self.title, self.target_name = title, target_name
+    table: pd.DataFrame
+    _: KW_ONLY
+    is_category: bool = False
+    rug: Array | None = None
+    title: str = ""
+    target_name: str = "y"
 
     @classmethod
     def from_estimator(
@@ -107,14 +102,8 @@ class EffectDisplay:
             if the model records it, as with a formula, curves or interactions, or else mean ± 2 SD.
         confidence : float, default=0.95
             The level of the pointwise intervals for the mean.
-        ax : Axes, optional
-            Where to draw; a new figure by default.
-        language : {"en", "ja"}, default="en"
-            The language of the captions.
-
-        Returns
-        -------
-        EffectDisplay
+        ax, language
+            As in `sklearn_ftest.plot`.
         """
         check_estimator(estimator)
         model = fitted.table_model(estimator)

@@ -1,5 +1,6 @@
 """The four residual plots of R's ``plot(lm)``."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +24,7 @@ _CAPTIONS = (
 )
 
 
+@dataclass(eq=False, repr=False)
 class ResidualDisplay:
     """Residuals against fitted values, normal quantiles, scale, and leverage.
 
@@ -42,9 +44,7 @@ class ResidualDisplay:
 
     Attributes
     ----------
-    figure_ : Figure
     axes_ : ndarray of four Axes
-        ``ax_`` is the first.
 
     Examples
     --------
@@ -57,15 +57,10 @@ class ResidualDisplay:
     'Residuals against fitted'
     """
 
-    def __init__(
-        self,
-        rows: pd.DataFrame,
-        *,
-        degrees: tuple[float, float] | None = None,
-        language: Language = "en",
-    ) -> None:
-        self.language = language
-        self.rows, self.degrees = rows, degrees
+    rows: pd.DataFrame
+    _: KW_ONLY
+    degrees: tuple[float, float] | None = None
+    language: Language = "en"
 
     @classmethod
     def from_estimator(
@@ -90,10 +85,6 @@ class ResidualDisplay:
             Where to draw; one Axes is divided into four. A new figure by default.
         language : {"en", "ja"}, default="en"
             The language of the captions.
-
-        Returns
-        -------
-        ResidualDisplay
         """
         check_estimator(estimator)
         model_of(estimator, cls.__name__).check_residuals(cls.__name__)

@@ -41,8 +41,6 @@ class SelectionPathDisplay:
 
     Attributes
     ----------
-    figure_ : Figure
-    ax_ : Axes
     line_ : Line2D
         The path of the measure.
 
@@ -71,14 +69,8 @@ class SelectionPathDisplay:
         ----------
         estimator : FTestForwardSelector, FTestForwardSelectorCV or FTestLogisticSelector
             A fitted selector.
-        ax : Axes, optional
-            Where to draw; a new figure by default.
-        language : {"en", "ja"}, default="en"
-            The language of the captions.
-
-        Returns
-        -------
-        SelectionPathDisplay
+        ax, language
+            As in `sklearn_ftest.plot`.
         """
         check_estimator(estimator, "selection_", "selector")
         measure = estimator.selection_.path.test.shown.progress

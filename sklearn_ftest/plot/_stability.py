@@ -25,11 +25,6 @@ class StabilityDisplay:
     language : {"en", "ja"}, default="en"
         The language of the captions.
 
-    Attributes
-    ----------
-    figure_ : matplotlib Figure
-    ax_ : matplotlib Axes
-
     Examples
     --------
     >>> from sklearn.datasets import load_diabetes
@@ -63,16 +58,12 @@ class StabilityDisplay:
             It need not be fitted.
         X, y
             The candidates and the target.
-        ax, max_features
-            As in `plot`.
-        language : {"en", "ja"}, default="en"
-            The language of the captions.
+        max_features : int, default=30
+            The most terms to show.
+        ax, language
+            As in `sklearn_ftest.plot`.
         **splitting
             ``n_splits``, ``random_state``, ``n_jobs``, ``sample_weight`` and ``groups``.
-
-        Returns
-        -------
-        StabilityDisplay
         """
         if not hasattr(estimator, "stability_table"):
             raise TypeError(
@@ -84,19 +75,7 @@ class StabilityDisplay:
         return cls(table, language=language).plot(ax=ax, max_features=max_features)
 
     def plot(self, *, ax: Any = None, max_features: int = 30) -> Self:
-        """Draw the terms that were chosen most often.
-
-        Parameters
-        ----------
-        ax : matplotlib Axes, optional
-            Where to draw. By default, a new figure.
-        max_features : int, default=30
-            The most terms to show.
-
-        Returns
-        -------
-        self
-        """
+        """Draw the ``max_features`` terms that were chosen most often."""
         words = words_for(self.language)
         check_scalar(max_features, "max_features", Integral, min_val=1)
         ranked = self.table.sort_values(["frequency", "p_split"], ascending=[False, True])

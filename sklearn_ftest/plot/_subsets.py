@@ -1,6 +1,7 @@
 """The best models of each size: their terms, and how good each is."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ from ._drawing.fonts import add_japanese_font
 _MOST_TICKS = 20
 
 
+@dataclass(eq=False, repr=False)
 class SubsetDisplay:
     """The criterion of the best models by size, above a grid of the terms in each.
 
@@ -38,7 +40,6 @@ class SubsetDisplay:
 
     Attributes
     ----------
-    figure_ : Figure
     axes_ : ndarray of Axes
         The criterion, and the terms.
     line_ : Line2D
@@ -54,16 +55,11 @@ class SubsetDisplay:
     'BIC'
     """
 
-    def __init__(
-        self,
-        subsets: pd.DataFrame,
-        *,
-        criterion: str = "bic",
-        chosen: Sequence[str] | None = None,
-        language: Language = "en",
-    ) -> None:
-        self.language = language
-        self.subsets, self.criterion, self.chosen = subsets, criterion, chosen
+    subsets: pd.DataFrame
+    _: KW_ONLY
+    criterion: str = "bic"
+    chosen: Sequence[str] | None = None
+    language: Language = "en"
 
     @classmethod
     def from_estimator(cls, estimator: Any, *, ax: Any = None, language: Language = "en") -> Self:
@@ -77,10 +73,6 @@ class SubsetDisplay:
             Where to draw; a new figure by default.
         language : {"en", "ja"}, default="en"
             The language of the captions.
-
-        Returns
-        -------
-        SubsetDisplay
         """
         check_estimator(estimator, "subset_table", "BestSubsetSelector")
         selection = estimator.selection_
