@@ -63,8 +63,6 @@ class ModelComparison(Summary):
 
         Parameters
         ----------
-        language : {"en", "ja"}, default="en"
-            The language of the labels.
         digits : int, optional
             The decimals of every figure. By default, a coefficient has enough for three
             significant digits of its standard error.
@@ -73,9 +71,9 @@ class ModelComparison(Summary):
         columns : list of str, optional
             The figures under each coefficient, as in `FTestLinearRegression.summary`, and the
             rows of `fit` to show. Where it names none of either, those stay as they were.
-        labels, keep : optional
-            Display names and chosen terms, as in `FTestLinearRegression.summary`. With ``keep``,
-            the rows of fit are N and the R-squareds, unless ``columns`` names others.
+        language, labels, keep
+            As in `FTestLinearRegression.summary`. With ``keep``, the rows of fit are N and the
+            R-squareds, unless ``columns`` names others.
 
         Returns
         -------

@@ -46,12 +46,8 @@ class PooledModel:
 
         Parameters
         ----------
-        weights : dict or list of dict
-            Weights by the rows of `coef_table`, such as ``{"a": 1, "b": -1}``.
-        value : float or list of float, default=0
-            What each combination equals under the null hypothesis.
-        confidence : float, default=0.95
-            The level of the intervals.
+        weights, value, confidence
+            As in `FTestLinearRegression.contrast`.
 
         Returns
         -------
@@ -68,10 +64,8 @@ class PooledModel:
 
         Parameters
         ----------
-        language : {"en", "ja"}, default="en"
-            The language of the labels.
-        digits : int, optional
-            The decimals of every figure.
+        language, digits
+            As in `FTestLinearRegression.summary`.
         confidence : float, default=0.95
             The level of the intervals.
 

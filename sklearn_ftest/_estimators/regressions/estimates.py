@@ -96,15 +96,11 @@ class EstimatesMixin(TableEstimator):
 
         Parameters
         ----------
-        by : str or list of str
-            As in `marginal_means`.
-        at : dict, optional
+        by, at, confidence
             As in `marginal_means`.
         adjust : {"tukey", "holm", "bonferroni", "none"}, default="tukey"
             How p-values and intervals allow for the number of pairs. Holm's method has no
             intervals, so it gets Bonferroni's.
-        confidence : float, default=0.95
-            The level of the intervals.
 
         Returns
         -------
@@ -126,16 +122,12 @@ class EstimatesMixin(TableEstimator):
             A column of X. The slope is taken at its mean, unless ``at`` has values for it.
         by : str or list of str, optional
             As in `marginal_means`, but a number gives three rows: its mean, and one SD each side.
-        at : dict, optional
+        at, confidence
             As in `marginal_means`.
-        confidence : float, default=0.95
-            The level of the intervals.
 
         Returns
         -------
         DataFrame
-            ``estimate stderr t p lower upper``; NaN where not estimable. A logistic model gives
-            them on the scale of probabilities, with ``z`` for ``t``.
-            ``.attrs["held"]`` is as in `marginal_means`.
+            With the columns, the scale and the ``.attrs`` of `marginal_means`.
         """
         return contrasts.slopes(self._model(), x, by, at, confidence)

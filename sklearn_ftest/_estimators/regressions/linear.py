@@ -1,6 +1,6 @@
 """Least squares with its inference table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 import pandas as pd
@@ -10,13 +10,9 @@ from ..._data.sources import Source
 from ..._model import from_estimator
 from ..._model.inference import importance, tables
 from ..._model.moments import Moments
-from ..._model.parameters.choices import Auto, CovType, HandleUnknown, Language, Missing, WeightType
+from ..._model.parameters.choices import Auto, CovType, HandleUnknown, Missing, WeightType
 from ..._model.parameters.fit_options import FitOptions
 from ..._model.regression.model import LinearModel, fit_model
-from ..._report.detail import Detail
-from ..._report.formats import Summary
-from ..._report.summaries.regression import regression_summary
-from ..._report.translations.summaries import labels_for
 from ..base import MomentsEstimator
 from ..predictor import PredictorMixin
 from .base import Regression
@@ -198,48 +194,3 @@ class FTestLinearRegression(RegressorMixin, Regression, PredictorMixin, MomentsE
             ``stderr`` is the error in ``r2_share`` from sampling orders, not from sampling rows.
         """
         return importance.importance_table(from_estimator.model_of(self), n_orders, random_state)
-
-    def summary(
-        self,
-        X: Any = None,
-        y: Any = None,
-        *,
-        language: Language = "en",
-        sample_weight: Any = None,
-        digits: int | None = None,
-        confidence: float | None = None,
-        columns: Sequence[str] | None = None,
-        labels: Mapping[Any, str] | None = None,
-        keep: Sequence[str] | None = None,
-    ) -> Summary:
-        """Describe the fit as R's ``summary(lm)`` does, with ANOVA, F, beta and VIF.
-
-        Parameters
-        ----------
-        X, y : optional
-            Rows, to add the quantiles of their residuals.
-        language : {"en", "ja"}, default="en"
-            The language of the labels.
-        sample_weight : array-like of shape (n_samples,) or str, optional
-            The rows' weights, for weighted residuals.
-        digits : int, optional
-            The decimals of every figure. By default, numbers print as in R.
-        confidence : float, optional
-            A level such as 0.95, to show each coefficient's ordinary interval.
-        columns : list of str, optional
-            Makes the summary one table for a paper, of these figures: any columns of `coef_table`,
-            and "ci" for the interval of the coefficient or odds ratio before it.
-        labels : dict, optional
-            Display names for the target, columns, terms and levels, such as
-            ``{"bp": "Blood pressure", "sex[M]": "Male"}``.
-        keep : list of str, optional
-            Makes the summary one table for a paper, of these terms or coefficients in this order.
-
-        Returns
-        -------
-        Summary
-            Prints as text, shows as HTML in a notebook, and converts to Markdown and LaTeX.
-        """
-        words, detail = labels_for(language), Detail(digits, confidence, columns, labels, keep)
-        _, quantiles = from_estimator.summary_rows(self, X, y, sample_weight)
-        return regression_summary(self.model_, quantiles, words, detail)

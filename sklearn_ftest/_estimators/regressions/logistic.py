@@ -1,6 +1,5 @@
 """Logistic regression with its inference table."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -10,13 +9,10 @@ from ..._linalg.arrays import Array
 from ..._model import from_estimator
 from ..._model.glm.fit import fit_likelihood
 from ..._model.glm.logistic import LogisticModel
-from ..._model.parameters.choices import Auto, CovType, HandleUnknown, Language, Missing, WeightType
+from ..._model.parameters.choices import Auto, CovType, HandleUnknown, Missing, WeightType
 from ..._model.parameters.fit_options import FitOptions
+from ..._model.regression.base import Model
 from ..._model.regression.predictor import Line
-from ..._report.detail import Detail
-from ..._report.formats import Summary
-from ..._report.summaries.regression import regression_summary
-from ..._report.translations.summaries import labels_for
 from ..base import RowsEstimator
 from ..classifier import BinaryClassifierMixin
 from .base import Regression
@@ -78,18 +74,12 @@ class FTestLogisticRegression(BinaryClassifierMixin, Regression, RowsEstimator):
         Variance inflation factors, under the weights of the last iteration.
     deviance_, null_deviance_, pseudo_r2_ : float
         The deviance of the model, that of the intercept alone, and McFadden's R².
-    aic_, bic_ : float
-        As R's ``AIC`` and ``BIC``.
     firth_ : bool
         Whether Firth's penalty was used.
     aliased_, coef_names_, df_model_, df_resid_, n_samples_, weight_type_, model_
         As in `FTestLinearRegression`.
-    ignored_ : dict
-        The columns that were ignored, each with the reason: ``"empty"``.
-    n_features_in_ : int
-        The number of input columns.
-    feature_names_in_ : ndarray of str
-        Their names, if X had any.
+    aic_, bic_, ignored_, n_features_in_, feature_names_in_
+        As in `FTestLinearRegression`.
 
     Examples
     --------
@@ -157,35 +147,6 @@ class FTestLogisticRegression(BinaryClassifierMixin, Regression, RowsEstimator):
     zvalues_, intercept_zvalue_ = _of_coefficients("z")
     pvalues_, intercept_pvalue_ = _of_coefficients("p")
 
-    def summary(
-        self,
-        X: Any = None,
-        y: Any = None,
-        *,
-        language: Language = "en",
-        sample_weight: Any = None,
-        digits: int | None = None,
-        confidence: float | None = None,
-        columns: Sequence[str] | None = None,
-        labels: Mapping[Any, str] | None = None,
-        keep: Sequence[str] | None = None,
-    ) -> Summary:
-        """Describe the fit as R's ``summary(glm)`` does, with odds ratios and tests of terms.
-
-        Parameters
-        ----------
-        X, y, sample_weight : optional
-            The rows that were fitted, for the likelihood-ratio tests of a large table.
-        language, digits, confidence
-            As in `FTestLinearRegression.summary`.
-        columns, labels, keep : optional
-            Chosen figures, display names and chosen terms, as in `FTestLinearRegression.summary`.
-
-        Returns
-        -------
-        Summary
-        """
-        words, detail = labels_for(language), Detail(digits, confidence, columns, labels, keep)
+    def _summarised(self, X: Any, y: Any, sample_weight: Any) -> tuple[Model, None]:
         from_estimator.record_of(self).check_inference("summary")
-        model = from_estimator.tested_model(self, X, y, sample_weight)
-        return regression_summary(model, None, words, detail)
+        return from_estimator.tested_model(self, X, y, sample_weight), None
