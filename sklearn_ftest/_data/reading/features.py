@@ -53,9 +53,9 @@ def is_read_by_name(frame: nw.DataFrame[Any] | None, like: Schema) -> TypeGuard[
     return any(isinstance(name, str) for name in frame.columns)
 
 
-def read_table(X: Any, like: Schema | None = None, formula: str | None = None) -> Table:
+def read_table(X: Any, like: Schema | None = None) -> Table:
     """Read X, and apply the imputation that ``like`` holds."""
-    return impute(read_unimputed(X, like, formula), like.imputation if like else None)
+    return impute(read_unimputed(X, like), like.imputation if like else None)
 
 
 def read_unimputed(

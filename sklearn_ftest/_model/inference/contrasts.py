@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from ..._stats.estimates import Estimates, Wald
 from ..parameters.checks import check_number
 from ..regression.base import Model
 from ..regression.covariance import too_many_restrictions
-from .multiple_comparisons import adjusted, check_adjustment
+from .multiple_comparisons import Adjustment, adjusted
 from .reference_grid import (
     around_mean,
     column_range,
@@ -132,7 +132,8 @@ def marginal_means(model: Model, by: Any, at: Any, confidence: float) -> pd.Data
 
 def pairwise(model: Model, by: Any, at: Any, adjust: str, confidence: float) -> pd.DataFrame:
     model.check_inference("pairwise")
-    check_adjustment(adjust)
+    if adjust not in get_args(Adjustment):
+        raise ValueError(f"adjust must be one of {quoted(get_args(Adjustment))}; got {adjust!r}.")
     points, labels, held = _grid(model, by, at, "mean")
     if not 2 <= len(labels) <= _MAX_COMPARED:
         raise ValueError(

@@ -1,21 +1,15 @@
 """P-values and intervals that hold for all the pairs of some means at once."""
 
 from collections.abc import Callable
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from ..._data.messages import quoted
 from ..._linalg.arrays import Array
 from ..._stats.distributions import f_tail, t_quantile, tukey_quantile, tukey_tail
 
 Adjustment = Literal["tukey", "holm", "bonferroni", "none"]
-
-
-def check_adjustment(adjust: str) -> None:
-    if adjust not in get_args(Adjustment):
-        raise ValueError(f"adjust must be one of {quoted(get_args(Adjustment))}; got {adjust!r}.")
 
 
 def adjusted(

@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -32,7 +33,7 @@ from ..regression.base import Model
 from ..regression.model import fit_model
 from ..selection.selection import Search, Selection
 from .folds import split
-from .forest_features import input_evidence, input_shares, inputs_read, nonlinear_terms
+from .forest_features import input_evidence, input_shares, nonlinear_terms
 
 _SHUFFLES = 5
 # Past this many pairs of inputs, their search would cost more than all the forests.
@@ -69,16 +70,6 @@ class _Judging:
 
 
 @dataclass(frozen=True)
-class _Contestants:
-    """``nonlinear`` has the options with curves and interactions, if those can be searched."""
-
-    search: Search
-    options: FitOptions
-    nonlinear: FitOptions | None
-    forest: Any
-
-
-@dataclass(frozen=True)
 class _Fold:
     """Which inputs were chosen, the forest's importances, and each model's scores."""
 
@@ -99,14 +90,16 @@ def compare(
     """Return a table of the inputs, and one of the models' held-out scores."""
     sample = source.require_sample("compare_with_forest")
     selection, complete = search(sample, options), options.design_spec.impute(sample)
-    splits, inputs = split(cv, source, sample), inputs_read(sample)
+    splits, inputs = split(cv, source, sample), list(sample.schema.positions_read)
     features = input_evidence(selection, complete)
     nonlinear = _nonlinear_options(options, len(inputs))
     nonlinear_selection = _nonlinear_selection(search, sample, nonlinear)
-    contestants = _Contestants(search, options, nonlinear if nonlinear_selection else None, forest)
+    run_fold = partial(
+        _run_fold, search, options, nonlinear if nonlinear_selection else None, forest
+    )
     seeds = check_random_state(random_state).randint(2**31 - 1, size=len(splits))
     runs = Parallel(n_jobs=n_jobs, return_as="generator")(
-        delayed(_run_fold)(contestants, sample.take(train), sample.take(test), seed)
+        delayed(run_fold)(sample.take(train), sample.take(test), seed)
         for (train, test), seed in zip(splits, seeds, strict=True)
         if len(test)
     )
@@ -146,11 +139,19 @@ def _nonlinear_selection(
         return None
 
 
-def _run_fold(contestants: _Contestants, training: Sample, held_out: Sample, seed: int) -> _Fold:
-    search, options, inputs = contestants.search, contestants.options, inputs_read(training)
+def _run_fold(
+    search: Search,
+    options: FitOptions,
+    nonlinear: FitOptions | None,
+    forest: Any,
+    training: Sample,
+    held_out: Sample,
+    seed: int,
+) -> _Fold:
+    inputs = training.schema.positions_read
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         selection = search(training, options)
-    nonlinear_selection = _nonlinear_selection(search, training, contestants.nonlinear)
+    nonlinear_selection = _nonlinear_selection(search, training, nonlinear)
     # The searches had the rows as given, since a tuned one imputes in each of its own folds.
     training = options.design_spec.impute(training)
     held_out = replace(held_out, table=impute(held_out.table, training.schema.imputation))
@@ -158,7 +159,7 @@ def _run_fold(contestants: _Contestants, training: Sample, held_out: Sample, see
         everything = _predict_by_all(options, training, held_out)
     support = np.isin(inputs, selection.positions)
     whole, on_selected, importance = _run_forests(
-        contestants.forest, training.select(inputs), held_out.select(inputs), support, seed
+        forest, training.select(inputs), held_out.select(inputs), support, seed
     )
     predictions = {
         "stepwise": _predict(selection, training, held_out),

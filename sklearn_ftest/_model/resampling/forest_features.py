@@ -28,16 +28,10 @@ from ..selection.tables import excluded_table
 _MAX_SHARED_COLUMNS = 500
 
 
-def inputs_read(sample: Sample) -> list[int]:
-    """Return the positions of the inputs, without any that a formula does not use."""
-    schema = sample.schema
-    return list(range(schema.n_inputs) if schema.read is None else schema.read)
-
-
 @serial_blas
 def input_evidence(selection: Selection, sample: Sample) -> pd.DataFrame:
     """Return each input's F alone, and its standing in the selection."""
-    inputs = inputs_read(sample)
+    inputs = list(sample.schema.positions_read)
     beta, vif = _sizes(selection)
     evidence = {
         "marginal_f": _marginal_f(sample, selection.path.null_model.intercept),
@@ -53,7 +47,8 @@ def input_evidence(selection: Selection, sample: Sample) -> pd.DataFrame:
 def input_shares(sample: Sample, options: FitOptions) -> Array:
     """Return each input's share of R² in the model of all terms. An interaction's is split."""
     options = FitOptions(options.fit_intercept, formula=options.formula)
-    inputs, n_columns = inputs_read(sample), specified_coding(sample, options.design_spec).n_columns
+    inputs = list(sample.schema.positions_read)
+    n_columns = specified_coding(sample, options.design_spec).n_columns
     is_saturated = n_columns + int(options.intercept) >= len(sample.target)
     if not sample.targets.is_single or is_saturated or n_columns > _MAX_SHARED_COLUMNS:
         return np.full(len(inputs), np.nan)
@@ -79,7 +74,7 @@ def nonlinear_terms(selection: Selection, inputs: list[int]) -> list[str]:
 
 
 def _marginal_f(sample: Sample, intercept: bool) -> Array:
-    sample = sample.select(inputs_read(sample))
+    sample = sample.select(sample.schema.positions_read)
     data = CodedRows(sample, Coding(sample.schema))
     test = SelectionProblem.of(data, FitOptions(intercept)).test
     return test.excluded(test.space.state(frozenset(), "forward")).f

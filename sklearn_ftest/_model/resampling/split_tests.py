@@ -75,15 +75,12 @@ def likelihood_p(terms: Terms, moments: Moments, half: Sample, options: FitOptio
     refits = Refits.of(passes, robust, r_factor.means[-1], r_factor.counts)
     linear = least_squares(r_factor, intercept, frequency)
     found = estimate(refits, linear, np.arange(coding.n_columns))
-    family = refits.setup.family
+    working = partial(found.working_rows, refits.setup.family)
     if half.groups is None:
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            fit = with_errors(
-                found.fit, passes.reweighed(partial(found.working_rows, family)), robust
-            )
+            fit = with_errors(found.fit, passes.reweighed(working), robust)
     else:
-        rows = found.working_rows(family, half.rows(coding))
-        fit = with_jackknife(found.fit, rows, cluster_numbers(half))
+        fit = with_jackknife(found.fit, working(half.rows(coding)), cluster_numbers(half))
     p = _wald_p(terms, fit, np.inf if fit.n_clusters is None else fit.n_clusters - 1)
     # Separated rows show no scatter, so robust errors that rest on them are too small.
     is_lost = [np.isin(terms.columns[term], found.diverging).any() for term in range(len(terms))]

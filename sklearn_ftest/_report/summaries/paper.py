@@ -38,8 +38,7 @@ def paper_table(model: Model, labels: Labels, detail: Detail) -> tuple[list[Colu
     keys = on_scale(detail.figures or usual, table)
     table = table.loc[rows].mask(is_aliased[rows], axis=0)
     columns = [Column("", row_names(rows, [model], labels), is_text=True)]
-    for key in keys:
-        columns.append(paper_column(table, key, labels, detail))
+    columns += [paper_column(table, key, labels, detail) for key in keys]
     notes = []
     if "p" not in keys:
         columns.insert(2, Column("", stars(table["p"], columns[1].cells), is_text=True))

@@ -7,7 +7,7 @@ from ..document import Column, Section
 from ..formats import Summary
 from ..translations.comparison import JOURNAL_WORDS
 from ..translations.summaries import Labels
-from .coefficients import reference_lines
+from .coefficients import reference_lines, row_names
 from .figures import FIGURES, Figure, figure_columns, ratio_of
 from .paper import on_scale
 from .regression import data_sections
@@ -16,7 +16,7 @@ _FIGURES = FIGURES | {"fmi": Figure("FMI")}
 
 
 def pooled_summary(pool: Pool, labels: Labels, detail: Detail) -> Summary:
-    first, confidence = pool.models[0], detail.confidence or 0.95
+    first, confidence = pool.models[0], detail.level
     labels, lead = labels.of(first), int(first.has_intercept)
     # Each fit may have lines of its own, as when only some needed Firth's penalty.
     lines = dict.fromkeys(
@@ -31,7 +31,7 @@ def pooled_summary(pool: Pool, labels: Labels, detail: Detail) -> Summary:
     sizes = on_scale([*filter(None, [ratio_of(table)]), "lower", "upper"], table)
     keys = ["coef", "stderr", *sizes, "t", "df", "fmi", "p"]
     columns = [
-        Column("", [labels("intercept")] * lead + list(table.index[lead:]), is_text=True),
+        Column("", row_names(table.index, [first], labels), is_text=True),
         *figure_columns(table, keys, labels, lead, confidence, _FIGURES),
         Column("", numbers.stars(table["p"]), is_text=True),
     ]

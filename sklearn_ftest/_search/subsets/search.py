@@ -40,9 +40,8 @@ def best_subsets(
     ``report`` is told how many more nodes are done. At most 63 terms may be optional.
     """
     choices = Choices(len(space.terms), rule)
-    if space.terms.widest == 1 and not len(
-        space.basis_of(frozenset(range(len(space.terms)))).aliased
-    ):
+    everything = frozenset(range(len(space.terms)))
+    if space.terms.widest == 1 and not len(space.basis_of(everything).aliased):
         score = None  # Models of one size have one rank, so the best of some size scores lowest.
     incumbents = Incumbents(choices, n_best, score, floor=space.vectors.target_noise**2)
     _offer_forward_path(space, incumbents)
@@ -91,11 +90,10 @@ def _search(space: ModelSpace, incumbents: Incumbents, report: Callable[[int], N
         fixed, free = branches.pop()
         members, rss, rank = _fitted(space, fixed.union(free))
         base = space.basis_of(fixed)
-        base_rank = base.rank
         largest = choices.model(members, rank, rss)
         incumbents.offer(largest)
         report(1)
-        if not incumbents.are_promising(largest, choices.model(fixed, base_rank, rss))[0]:
+        if not incumbents.are_promising(largest, choices.model(fixed, base.rank, rss))[0]:
             continue
 
         # Each free term's own axes, apart from the fixed terms.
@@ -104,7 +102,7 @@ def _search(space: ModelSpace, incumbents: Incumbents, report: Callable[[int], N
         df = width + [space.vectors.hidden_df(space.terms[term]) for term in free]
         stacked = np.concatenate(axes)
         eigenvalues, directions = np.linalg.eigh(stacked @ stacked.T)
-        is_aliased = base_rank + df.sum() != rank
+        is_aliased = base.rank + df.sum() != rank
         if df.any() and (is_aliased or eigenvalues[0] < _MIN_EIGENVALUE):
             culprit = int(np.repeat(free, width)[np.abs(directions[:, 0]).argmax()])
             others = [term for term in free if term != culprit]
