@@ -15,7 +15,7 @@ from ..design.coding import MAX_DESIGN_COLUMNS, Coding
 from ..design.products import ProductList, main_effects
 from ..formula.expansion import check_margins, parse_formula
 from ..formula.variables import MISSING, Function, Product, Variable, product_key, product_name
-from ..messages import quoted
+from ..messages import quoted, warn
 from ..reading.sample import Sample
 from ..sources import Source
 from ..table.imputation import Imputation
@@ -25,6 +25,7 @@ from .imputation_statistics import ImputationStatistics, merged_statistics
 from .knot_sample import KnotSample
 from .knots import WIDEST_CURVE, knots_of
 from .pairs import curved_pairs, most_columns, pairs_by_width, widest_pair
+from .signed_inputs import signed_inputs
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class DesignSpec:
     indicates: bool = False
     # Whether curves are crossed with other variables, which only a strict search can afford.
     crosses_curves: bool = False
+    signs: Any = None
+    feature_groups: Any = None
 
     @property
     def needs_imputation(self) -> bool:
@@ -107,6 +110,17 @@ class DesignSpec:
                 "estimator's partial_fit."
             )
 
+    def check_signs(self, coding: Coding) -> None:
+        """Refuse moments whose generated terms read a column that has a sign."""
+        if not self.signs or coding.product_list is None:
+            return
+        read = coding.schema.names(coding.inputs_of(coding.product_list.generated))
+        if signed := self._signed(_asked(coding.product_list), coding.schema).intersection(read):
+            raise ValueError(
+                f"signs names {quoted(sorted(signed))}, for which the earlier rows were summarised "
+                "with curves or interactions. Give all the rows to a new estimator."
+            )
+
     def product_list(self, knot_sample: KnotSample) -> ProductList:
         if self.known is not None:
             return self.known
@@ -137,13 +151,30 @@ class DesignSpec:
     def lost_curves(self, product_list: ProductList, schema: Schema) -> list[Variable]:
         """Return the variables whose curve is asked for, but has no columns among the products."""
         curves = {v.argument: v.width for p in product_list.products for v in p if v.is_curve}
-        nonlinear = _wanted(self.curves, "curves", _mains(product_list.products), schema)
+        nonlinear = self._unsigned("curves", _asked(product_list), schema)
         asked = dict.fromkeys([*curves, *(v for v in nonlinear if schema.factor_of(v) is None)])
         return [variable for variable in asked if not curves.get(variable)]
 
     def has_curve(self, variable: Variable, knot_sample: KnotSample) -> bool:
         """Whether these rows place enough knots for a curve in this variable."""
         return self._curve(variable, knot_sample).width > 0
+
+    def _signed(self, products: tuple[Product, ...], schema: Schema) -> set[str]:
+        return signed_inputs(self.signs, self.feature_groups, products, schema)
+
+    def _unsigned(
+        self, parameter: str, products: tuple[Product, ...], schema: Schema
+    ) -> list[Variable]:
+        """Return the variables that get curves, or interactions: those wanted that have no sign."""
+        switch = getattr(self, parameter)
+        wanted = _wanted(switch, parameter, _mains(products), schema)
+        signed = self._signed(products, schema) & {v.input for v in wanted} if wanted else set()
+        if signed and not isinstance(switch, bool | np.bool_):
+            warn(
+                f"{parameter} lists {quoted(sorted(signed))}, but a column in signs gets no "
+                f"{parameter}, which could reverse its effect. Take it out of one of the two."
+            )
+        return [variable for variable in wanted if variable.input not in signed]
 
     def _curve(self, variable: Variable, knot_sample: KnotSample) -> Variable:
         (values,) = variable.columns(knot_sample.values(variable.input))
@@ -154,9 +185,9 @@ class DesignSpec:
         self, products: tuple[Product, ...], knot_sample: KnotSample
     ) -> tuple[list[Product], int]:
         """Return the curves and pairs, and how many pairs are left out for their width."""
-        schema, mains = knot_sample.schema, _mains(products)
-        paired = _wanted(self.interactions, "interactions", mains, schema)
-        asked = _wanted(self.curves, "curves", mains, schema)
+        schema = knot_sample.schema
+        paired = self._unsigned("interactions", products, schema)
+        asked = self._unsigned("curves", products, schema)
         nonlinear = [variable for variable in asked if schema.factor_of(variable) is None]
         if not isinstance(self.curves, bool | np.bool_):
             for name in sorted({v.input for v in asked} - {v.input for v in nonlinear}):
@@ -219,6 +250,10 @@ def _mean_and_sd(values: Array, copies: Array | None) -> tuple[float, float]:
     mean, n = np.average(shifted, weights=copies, returned=True)
     variance = np.average((shifted - mean) ** 2, weights=copies) * n / max(n - 1, 1)
     return float(values[0] + mean), math.sqrt(variance) or 1.0
+
+
+def _asked(product_list: ProductList) -> tuple[Product, ...]:
+    return tuple(p for j, p in enumerate(product_list.products) if j not in product_list.generated)
 
 
 def _mains(products: tuple[Product, ...]) -> list[Variable]:

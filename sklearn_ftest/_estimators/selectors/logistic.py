@@ -44,7 +44,8 @@ class FTestLogisticSelector(BinaryClassifierMixin, Selector, RowsEstimator):
         As in `FTestForwardSelector`.
     signs : dict, optional
         ``{"income": -1}`` bars an entry that would leave any named coefficient with the other
-        sign. With 1, the column must raise the odds of ``event_``.
+        sign. With 1, the column must raise the odds of ``event_``. A named column gets no
+        generated curve or interaction, even if it is listed for one.
     formula, interactions, curves, output, fit_intercept
         As in `FTestForwardSelector`.
     event, firth

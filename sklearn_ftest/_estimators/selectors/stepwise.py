@@ -67,7 +67,8 @@ class FTestForwardSelector(Selector, PredictorMixin, MomentsEstimator):
         judged by GVIF ** (1 / df), which does not depend on the reference level.
     signs : dict, optional
         ``{"income": -1}`` bars an entry that would leave any named coefficient with the other
-        sign. Each value is 1 or -1. A term's name stands for all its coefficients.
+        sign. Each value is 1 or -1. A term's name stands for all its coefficients. A named column
+        gets no generated curve or interaction, even if it is listed for one.
     formula : str, optional
         The candidate terms, as in `FTestLinearRegression`. An interaction is in the model only
         with its margins, as in R's ``step``.

@@ -32,6 +32,9 @@ class FitOptions:
     formula: str | None = None
     interactions: Any = False
     curves: Any = False
+    # The columns that have signs, alone or in a group, get no generated terms.
+    signs: Any = None
+    feature_groups: Any = None
     min_frequency: int | None = None
     target: str = "single"
     max_lag: int | None = None
@@ -96,6 +99,8 @@ class FitOptions:
             needs_moments=self.needs_moments,
             indicates=self.missing == "indicator",
             crosses_curves=self.crosses_curves,
+            signs=self.signs,
+            feature_groups=self.feature_groups,
         )
 
     def check_unused(self, groups: Any = None) -> None:

@@ -71,7 +71,7 @@ class SearchOptions:
                 if isinstance(sign, bool) or sign not in (1, -1):
                     raise ValueError(f"signs gives {name!r} the sign {sign!r}. Use 1 or -1.")
             if self.signs and self.direction == "backward":
-                warn('signs bars entries, so it has no effect with direction="backward".')
+                warn('signs bars entries, so it has no effect on steps with direction="backward".')
         if self.requires is not None and not isinstance(self.requires, Mapping):
             raise TypeError('requires must be a dict such as {"a_b": ["a", "b"]}.')
 

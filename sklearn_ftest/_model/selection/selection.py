@@ -152,6 +152,7 @@ def _prepare(
         else:
             candidates = moments_for(data, options, search_options.check_size)
         search_options.check_size(candidates.coding)
+        options.design_spec.check_signs(candidates.coding)
         check_targets(candidates.targets, options, is_partial=is_partial)
     problem = SelectionProblem.of(candidates, options, search_options.feature_groups)
     problem.absorption = absorption
