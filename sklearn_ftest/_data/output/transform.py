@@ -15,6 +15,7 @@ from ..reading.features import as_array, as_frame, is_read_by_name, read_table
 from ..reading.indicator_columns import indicator_name, with_indicators
 from ..reading.named_columns import without
 from ..reading.row_values import index_of
+from ..sources.dask_row_order import is_dask
 from ..table.schema import Schema
 from ..table.table import Table
 from ..table.write_column import level_series
@@ -25,7 +26,8 @@ from .containers import to_container
 class ColumnTransform:
     """The input columns at ``positions``, as they are or coded.
 
-    ``container`` is scikit-learn's setting for the output: "default", "pandas" or "polars".
+    ``container`` is scikit-learn's setting for the output: "default", "pandas" or "polars". It is
+    "array" for no table at all.
     ``absorbed`` has the places in the output of the absorbed columns, which pass as they are.
     """
 
@@ -60,7 +62,7 @@ class ColumnTransform:
         X = without(X, self.schema.set_aside)
         frame, new_rows = as_frame(X), self.new_rows
         own_library = None if frame is None else frame.implementation.value
-        library = own_library if self.container == "default" else self.container
+        library = {"default": own_library, "array": None}.get(self.container, self.container)
         if frame is None:
             # An array is checked whole, as scikit-learn's own selectors check it.
             X = as_array(X)
@@ -94,6 +96,16 @@ class ColumnTransform:
         table = read_table(given, self.new_rows.schema)
         columns = [table.indicator(position) for position in positions]
         return with_indicators(filled, self.names()[-len(columns) :], columns)
+
+
+def to_matrix(coded: Any) -> Any:
+    """Return coded columns without their names. Of lazy tables, only Dask's have a lazy array."""
+    if is_dask(coded):
+        return coded.to_dask_array() if hasattr(coded, "columns") else coded
+    frame = nw.from_native(coded, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        frame = frame.collect()
+    return frame.to_numpy() if isinstance(frame, nw.DataFrame) else coded
 
 
 def _labelled(matrix: Any, names: list[str], library: Any, index: Any) -> Any:

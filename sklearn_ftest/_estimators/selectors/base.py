@@ -19,7 +19,7 @@ from ..._data.design.coding import Coding
 from ..._data.design.products import main_effects
 from ..._data.design.terms import Terms
 from ..._data.design.to_formula import to_formula
-from ..._data.output.transform import ColumnTransform
+from ..._data.output.transform import ColumnTransform, to_matrix
 from ..._data.reading.named_columns import names_among, names_or_values, without
 from ..._data.reading.sample import Sample
 from ..._data.sources import MemorySource, Source, open_source
@@ -277,7 +277,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         return self.support_
 
     def _column_transform(self, container: str = "default") -> ColumnTransform:
-        record, is_coded = self._predictor, self.output == "coded"
+        record, is_coded = self._predictor, self.output != "input"
         new_rows = record.new_rows(from_estimator.options_of(self))
         positions = record.positions or []
         chosen = self.feature_names_in_[self.support_] if record.absorbed and not is_coded else ()
@@ -319,12 +319,16 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
             chosen, one column of ones named ``constant``. No row is ever dropped. Whatever
             ``set_output`` says, Dask input and a LazyFrame stay lazy, and a DuckDB relation or
             an Arrow stream gives an Arrow table. A chosen ``missing(x)`` follows the input columns.
+            ``output="matrix"`` gives the design columns as an array of floats, whatever
+            ``set_output`` says: sparse if ``"coded"`` would be, and a Dask array for Dask input.
         """
         source = open_like(self, self._fitted().needed, X)
-        container = self._container or get_config()["transform_output"]
+        is_matrix = self.output == "matrix"
+        container = "array" if is_matrix else self._container or get_config()["transform_output"]
         column_transform = self._column_transform("default" if source.is_lazy else container)
         source.absorb = tuple(column_transform.absorbed)
-        return source.map(column_transform, len(column_transform.names()))
+        columns = source.map(column_transform, len(column_transform.names()))
+        return to_matrix(columns) if is_matrix else columns
 
     def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> Any:
         """Fit, and return the chosen columns of X.
@@ -354,13 +358,13 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         ndarray or sparse matrix of shape (n_samples, n_features)
         """
         check_is_fitted(self)
-        if self.output == "coded" and self.support_.any():
+        if self.output != "input" and self.support_.any():
             coding = self._predictor.coding
             has_levels = coding.factors or self._predictor.absorbed
             if has_levels or coding.products != main_effects(coding.schema.names()):
                 raise ValueError(
-                    'inverse_transform cannot undo output="coded" for category columns, or for '
-                    'terms other than the input columns in their order. Use output="input".'
+                    f'inverse_transform cannot undo output="{self.output}" for category columns, '
+                    'or for terms other than the input columns in their order. Use output="input".'
                 )
         # Indicators, or the constant, follow the input columns.
         n_added = len(self._predictor.coding.indicated) if self._predictor.positions else 1

@@ -88,8 +88,9 @@ class FTestForwardSelector(Selector, PredictorMixin, MomentsEstimator):
         pass for each step, or two with ``direction="both"``.
     max_lag : int, optional
         The lags of ``cov_type="HAC"``, as in `FTestLinearRegression`.
-    output : {"input", "coded"}, default="input"
+    output : {"input", "coded", "matrix"}, default="input"
         Whether `transform` returns the chosen columns as given, or their design columns.
+        ``"matrix"`` gives those as an array of floats, without names, as LightGBM needs them.
     fit_intercept, weight_type, missing, min_frequency, handle_unknown
         As in `FTestLinearRegression`. Incomplete rows are dropped once, before selection.
     absorb : str or list of str, optional
