@@ -10,6 +10,7 @@ from sklearn.base import clone, is_classifier, is_regressor
 from .._data.reading.sample import Sample
 from .._model.parameters.choices import Language
 from .._model.parameters.fit_options import fit_options
+from .._model.progress import progress
 from .._model.resampling.forest_comparison import compare
 from .selectors.base import Selector
 from .selectors.stepwise import FTestForwardSelector
@@ -159,7 +160,8 @@ def compare_with_forest(
     source = options.open(X, y, groups=groups)
     search = selector._search_of_rows()  # noqa: SLF001
     forest = _forest_for(source.require_sample("compare_with_forest"), forest)
-    return ForestComparison(*compare(source, search, options, forest, cv, n_jobs, random_state))
+    with progress("Selecting on all rows"):
+        return ForestComparison(*compare(source, search, options, forest, cv, n_jobs, random_state))
 
 
 def _forest_for(sample: Sample, forest: Any) -> Any:

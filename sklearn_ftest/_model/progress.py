@@ -1,10 +1,14 @@
-"""Progress bars, which leave the rest of the process as they found it."""
+"""One line of progress for each task, which leaves the rest of the process as it found it."""
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from threading import RLock
+from contextlib import AbstractContextManager, closing, contextmanager
+from contextvars import ContextVar
+from itertools import count
+from operator import length_hint
+from threading import Event, RLock, Thread
 from typing import Any, TypeVar
 
 from tqdm import tqdm
@@ -14,7 +18,8 @@ from .._search.criteria.base import Step
 
 T = TypeVar("T")
 
-_DELAY = 2  # Seconds.
+_DELAY, _INTERVAL = 2, 0.25  # Seconds.
+_COUNTING = "[{elapsed}<{remaining}] {desc} {n_fmt}/{total_fmt} |{bar}|"
 
 
 class _Bar(tqdm):
@@ -53,46 +58,127 @@ def _stderr_is_watched() -> bool:
     return hasattr(sys.stderr, "isatty") and sys.stderr.isatty()
 
 
+class _Line:
+    """Says what a task is doing, once it has taken ``delay`` seconds."""
+
+    def __init__(self, label: str, delay: float) -> None:
+        self.text, self.done, self.total = label, 0, 0
+        self.started, self.delay = time.time(), delay
+        self.bar: _Bar | None = None
+        self.ended = Event()
+
+    def tick(self) -> None:
+        """Keep the clock running through long calls, which report nothing."""
+        while not self.ended.wait(_INTERVAL):
+            self.draw()
+
+    def draw(self) -> None:
+        if time.time() < self.started + self.delay:
+            return
+        with _Bar.get_lock():
+            if self.bar is None:
+                self.bar = _Bar(bar_format="{desc}", leave=not self.delay, dynamic_ncols=True)
+                self.bar.start_t = self.bar.last_print_t = self.started
+            bar = self.bar
+            bar.desc, bar.n, bar.total = self.text, self.done, self.total
+            bar.bar_format = _COUNTING if self.total else "[{elapsed}] {desc}"
+            bar.refresh()
+            bar.fp.write("\r")  # A warning then writes over the line.
+
+    def close(self) -> None:
+        if not self.delay:
+            self.draw()  # It stays, so it must show the last step.
+        if self.bar is not None:
+            self.bar.close()
+
+
+_line: ContextVar[_Line | None] = ContextVar("line", default=None)
+
+
+@contextmanager
+def _reporting_to(line: _Line | None) -> Iterator[None]:
+    token = _line.set(line)
+    try:
+        yield
+    finally:
+        _line.reset(token)
+
+
+def silence() -> AbstractContextManager[None]:
+    """Keep a part of a task, such as the search in one fold, from reporting."""
+    return _reporting_to(None)
+
+
+@contextmanager
+def progress(label: str, *, at_once: bool = False) -> Iterator[None]:
+    """Give a task the line that its stages, loops and steps report to.
+
+    Unless it is asked for ``at_once``, the line shows only on a terminal or in a notebook, only
+    after two seconds, and is wiped at the end.
+    """
+    if not (_stderr_is_open() if at_once else _stderr_is_watched()):
+        yield
+        return
+    line = _Line(label, 0 if at_once else _DELAY)
+    clock = Thread(target=line.tick, daemon=True)
+    with closing(line), _reporting_to(line):
+        line.draw()
+        try:
+            clock.start()
+            yield
+        finally:
+            line.ended.set()
+            clock.join()
+
+
+@contextmanager
+def stage(label: str, total: int = 0) -> Iterator[None]:
+    """Name the part of a task that is under way, which may have ``total`` items."""
+    if (line := _line.get()) is None:
+        yield
+        return
+    line.draw()  # How the part before it ended.
+    before = line.text, line.done, line.total
+    line.text, line.done, line.total = label, 0, total
+    line.draw()
+    yield
+    line.text, line.done, line.total = before
+
+
 def slow_progress(
     items: Iterable[T], label: str, unit: str, total: int | None = None
-) -> Iterable[T]:
-    """Show a bar on a terminal or in a notebook, once the work has taken two seconds."""
-    if not _stderr_is_watched():
-        return items
-    return _Bar(items, desc=label, unit=unit, total=total, delay=_DELAY, leave=False, miniters=1)
+) -> Iterator[T]:
+    """Count the items on the task's line."""
+    line = _line.get()
+    with stage(f"{label}: {unit}", total or length_hint(items)):
+        for item in items:
+            yield item
+            if line is not None:
+                line.done += 1
 
 
-@contextmanager
-def step_progress(
-    terms: Terms, statistic: str, *, enabled: bool
-) -> Iterator[Callable[[Step], None] | None]:
-    """Provide a function that shows the latest step of a search."""
-    if not (enabled and _stderr_is_open()):
-        yield None
-        return
-    with _Bar(desc="Selecting", unit="step", miniters=1) as bar:
+def step_reporter(terms: Terms, statistic: str) -> Callable[[Step], None] | None:
+    """Return a function that puts the latest step of a search on the task's line."""
+    if (line := _line.get()) is None:
+        return None
+    line.text, numbers, symbol = "Selecting", count(1), "F" if statistic == "f" else statistic
 
-        def show(step: Step) -> None:
-            action, name = "enter" if step.entered else "remove", terms.names([step.term])[0]
-            bar.set_postfix_str(
-                f"{action} {name}, {'F' if statistic == 'f' else statistic} = {step.statistic:.4g}",
-                refresh=False,
-            )
-            bar.update()
+    def report(step: Step) -> None:
+        move = f"{'enter' if step.entered else 'remove'} {terms.names([step.term])[0]}"
+        line.text = f"Selecting: step {next(numbers)}, {move}, {symbol} = {step.statistic:.4g}"
 
-        yield show
+    return report
 
 
-@contextmanager
-def count_progress(
-    label: str, unit: str, *, at_once: bool
-) -> Iterator[Callable[[int], Any] | None]:
-    """Provide a function that adds to a count, which shows at once or when the work is slow."""
-    if not (_stderr_is_open() if at_once else _stderr_is_watched()):
-        yield None
-        return
-    delay = 0 if at_once else _DELAY
-    with _Bar(
-        desc=label, unit=unit, unit_scale=True, delay=delay, leave=at_once, miniters=1
-    ) as bar:
-        yield bar.update
+def count_reporter(label: str, unit: str) -> Callable[[int], None] | None:
+    """Return a function that adds to a count on the task's line."""
+    if (line := _line.get()) is None:
+        return None
+    line.text, n_done = label, 0
+
+    def report(n_more: int) -> None:
+        nonlocal n_done
+        n_done += n_more
+        line.text = f"{label}: {n_done:,} {unit}"
+
+    return report

@@ -3,12 +3,22 @@
 import io
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
+from joblib import parallel_config
+from sklearn.tree import DecisionTreeRegressor
 
-from sklearn_ftest import FTestForwardSelector, FTestForwardSelectorCV
+from sklearn_ftest import (
+    BestSubsetSelector,
+    FTestForwardSelector,
+    FTestForwardSelectorCV,
+    FTestLogisticSelector,
+    compare_with_forest,
+)
 from sklearn_ftest._model import progress
+from sklearn_ftest._model.selection import selection
 from tests.helpers.datasets import ROOT
 
 
@@ -35,6 +45,66 @@ def test_unasked_bars_show_only_where_someone_watches(monkeypatch, stream, shown
     monkeypatch.setattr(sys, "stderr", stream())
     FTestForwardSelectorCV().fit(*data())
     assert ("Validating" in sys.stderr.getvalue()) == shown
+
+
+def shown_by(monkeypatch, task, delay=1e-9):
+    monkeypatch.setattr(progress, "_DELAY", delay)
+    monkeypatch.setattr(sys, "stderr", Terminal())
+    task()
+    return sys.stderr.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("kind", "search"),
+    [
+        (FTestForwardSelector, "step 2, enter x"),
+        (FTestForwardSelectorCV, "Validating"),
+        (FTestLogisticSelector, "chi2 = "),
+        (BestSubsetSelector, "Searching subsets"),
+    ],
+)
+def test_a_slow_search_shows_every_stage_and_a_quick_one_nothing(monkeypatch, kind, search):
+    X, y = data()
+    y = y > 0 if kind is FTestLogisticSelector else y
+    assert not shown_by(monkeypatch, lambda: kind().fit(X, y), delay=600)
+    shown = shown_by(monkeypatch, lambda: kind().fit(X, y))
+    assert all(text in shown for text in ("Preparing", search, "Fitting the chosen model"))
+    assert "\n" not in shown
+
+
+def test_a_long_call_that_reports_nothing_is_shown_while_it_runs(monkeypatch):
+    drawn, prepare = threading.Event(), selection._prepare
+
+    def slow(*arguments):
+        monkeypatch.setattr(sys.stderr, "flush", drawn.set)
+        monkeypatch.setattr(progress._line.get(), "delay", 1e-9)
+        assert drawn.wait(60)
+        return prepare(*arguments)
+
+    monkeypatch.setattr(selection, "_prepare", slow)
+    assert "Preparing" in shown_by(monkeypatch, lambda: FTestForwardSelector().fit(*data()), 600)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+@pytest.mark.parametrize("kind", [FTestForwardSelector, FTestForwardSelectorCV, BestSubsetSelector])
+def test_searches_inside_a_loop_show_nothing_of_their_own(monkeypatch, kind, n_jobs):
+    (X, y), selector, tree = data(), kind(verbose=1), DecisionTreeRegressor()
+
+    def loops():
+        with parallel_config("threading"):
+            selector.stability_table(X, y, n_splits=2, n_jobs=n_jobs, random_state=0)
+            compare_with_forest(X, y, selector=selector, forest=tree, cv=2, n_jobs=n_jobs)
+
+    shown = shown_by(monkeypatch, loops)
+    assert all(text in shown for text in ("Splitting", "Comparing"))
+    assert not any(text in shown for text in ("step", "Validating", "subsets", "Fitting", "\n"))
+
+
+def test_a_fit_that_fails_leaves_no_thread():
+    n_threads = threading.active_count()
+    with pytest.raises(ValueError, match="include names"):
+        FTestForwardSelector(verbose=1, include=["absent"]).fit(*data())
+    assert threading.active_count() == n_threads
 
 
 @pytest.mark.parametrize("closed", [True, False])

@@ -1,6 +1,7 @@
 """What the selectors share: their attributes, their tables, and the transform."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property, partial
 from numbers import Number
@@ -34,6 +35,7 @@ from ..._model.parameters.checks import check_choice
 from ..._model.parameters.choices import Output, OutputContainer, Target
 from ..._model.parameters.fit_options import FitOptions, fit_options, from_parameters
 from ..._model.parameters.search_options import SearchOptions
+from ..._model.progress import progress, silence
 from ..._model.regression.base import Model
 from ..._model.regression.limits import NO_LIMITS, limits_for
 from ..._model.regression.predictor import Predictor
@@ -52,6 +54,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
     """A transformer whose fit is the record ``selection_``."""
 
     output: str
+    verbose: int
     feature_groups: Any
     support_: Array
     order_: Array
@@ -76,6 +79,9 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         search_options.check()
         return search_options
 
+    def _progress(self) -> AbstractContextManager[None]:
+        return progress("Preparing the candidates", at_once=bool(self.verbose))
+
     def _search(
         self, data: Source | Moments, options: FitOptions, is_partial: bool = False
     ) -> Selection:
@@ -85,7 +91,8 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
     def _fit(
         self, data: Source | Moments, options: FitOptions, *, is_partial: bool = False
     ) -> Self:
-        self._store(self._search(data, options, is_partial), options)
+        with self._progress():
+            self._store(self._search(data, options, is_partial), options)
         if options.absorbed and isinstance(data, Source):
             self._count_absorbed(nw.from_native(data.header).columns)
         return self
@@ -106,7 +113,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
     def _search_of_rows(self) -> Search:
         """Return the search, to be run quietly on parts of a table that is read once."""
         self._checked_search_options()
-        return partial(_search_rows, type(self)(**self.get_params(deep=False) | {"verbose": 0}))
+        return partial(_search_rows, type(self)(**self.get_params(deep=False)))
 
     def _store(self, selection: Selection, options: FitOptions, **more: Any) -> Self:
         rule, predictor = selection.rule, selection.predictor
@@ -270,7 +277,8 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
             X = without(X, self._predictor.schema.set_aside - named - {*options.absorbed})
         sample = options.open(X, y, sample_weight, groups=groups).require_sample("stability_table")
         search, joined = self._search_of_rows(), self.feature_groups
-        return stability_table(sample, search, options, joined, n_splits, random_state, n_jobs)
+        with progress("Preparing the candidates"):
+            return stability_table(sample, search, options, joined, n_splits, random_state, n_jobs)
 
     def _get_support_mask(self) -> Array:
         check_is_fitted(self)
@@ -405,7 +413,8 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
 
 @serial_blas
 def _search_rows(selector: Selector, sample: Sample, options: FitOptions) -> Selection:
-    return selector._search(MemorySource.of(sample), options)  # noqa: SLF001
+    with silence():
+        return selector._search(MemorySource.of(sample), options)  # noqa: SLF001
 
 
 def _regression_coding(predictor: Predictor) -> Coding:

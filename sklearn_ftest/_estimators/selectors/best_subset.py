@@ -52,7 +52,7 @@ class BestSubsetSelector(Selector, PredictorMixin, MomentsEstimator):
     fit_intercept, weight_type, missing, min_frequency, handle_unknown
         As in `FTestLinearRegression`. Incomplete rows are dropped once, before selection.
     verbose : int, default=0
-        If positive, shows a progress bar. Otherwise a terminal or a notebook shows one after
+        If positive, shows the progress. Otherwise a terminal or a notebook shows it after
         two seconds.
 
     Attributes

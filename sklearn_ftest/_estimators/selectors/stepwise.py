@@ -18,6 +18,7 @@ from ..._model.parameters.choices import (
     Target,
     WeightType,
 )
+from ..._model.progress import progress
 from ..._model.selection.adjusted_tests import adjusted_table, summary_tests
 from ..._report.detail import Detail
 from ..._report.formats import Summary
@@ -100,7 +101,8 @@ class FTestForwardSelector(Selector, PredictorMixin, MomentsEstimator):
         Holds each input that a curve or an interaction reads to its training range, and a numeric
         prediction to the target's. ``"auto"`` does so once a generated term is chosen.
     verbose : int, default=0
-        If positive, shows a progress bar with the latest step.
+        If positive, shows the progress and the latest step. Otherwise a terminal or a notebook
+        shows them after two seconds.
 
     Attributes
     ----------
@@ -254,7 +256,8 @@ class FTestForwardSelector(Selector, PredictorMixin, MomentsEstimator):
         selection, sample = self._selection(), None
         if selection.moments is None and X is not None:
             sample = from_estimator.training_rows(self, X, y, sample_weight, "adjusted_table(X, y)")
-        table = adjusted_table(selection, sample, confidence)
+        with progress("Adjusting"):
+            table = adjusted_table(selection, sample, confidence)
         if isinstance(table, Obstacle):
             raise ValueError(labels_for("en").obstacle(table))
         return table
@@ -300,5 +303,6 @@ class FTestForwardSelector(Selector, PredictorMixin, MomentsEstimator):
         """
         words, detail = labels_for(language), Detail(digits, confidence, columns, labels, keep)
         sample, quantiles = from_estimator.summary_rows(self, X, y, sample_weight)
-        tests = summary_tests(self.selection_, sample, adjusted)
+        with progress("Adjusting"):
+            tests = summary_tests(self.selection_, sample, adjusted)
         return selection_summary(self.selection_, quantiles, tests, words, detail)

@@ -176,9 +176,10 @@ class FTestForwardSelectorCV(Selector, PredictorMixin):
                 _check_beside_clusters(metadata["groups"], X)
         source = options.open(X, y, sample_weight, groups=groups)
         source.require_memory("FTestForwardSelectorCV")
-        selection, tuning = select_by_cv(
-            source, self.cv, self.p_enters, options, search_options, **metadata
-        )
+        with self._progress():
+            selection, tuning = select_by_cv(
+                source, self.cv, self.p_enters, options, search_options, **metadata
+            )
         return self._store(
             selection,
             options,

@@ -22,7 +22,7 @@ from ..._search.subsets.search import Subset, best_subsets
 from ..._stats.least_squares.fit_measures import NullModel, Values, divide
 from ..parameters.choices import SubsetCriterion
 from ..parameters.search_options import SearchOptions
-from ..progress import count_progress
+from ..progress import count_reporter
 
 MAX_TERMS = 60
 # A perfect fit bounds nothing, so each way of dropping its aliased columns must be tried.
@@ -91,10 +91,8 @@ def search_subsets(
     rule = _within_reach(space, rule, full)
     variance = null_model.variance(full.rss, full.rank)
     score = partial(_score, null_model, rule.measure, variance)
-    with count_progress(
-        "Searching subsets", " models", at_once=bool(search_options.verbose)
-    ) as report:
-        found = best_subsets(space, rule, search_options.n_best, report, score=score)
+    report = count_reporter("Searching subsets", "models")
+    found = best_subsets(space, rule, search_options.n_best, report, score=score)
     best = min(found, key=lambda subset: score(subset.rss, subset.rank))
     shown = [subset for subset in found if subset.members or subset is best]
     return _ending(space, rule, best.members, Stop.CRITERION, shown, variance)

@@ -21,7 +21,7 @@ from ..glm.outcomes import classes_of
 from ..moments import Moments, recoded, specified_coding
 from ..parameters.fit_options import FitOptions
 from ..parameters.search_options import SearchOptions
-from ..progress import step_progress
+from ..progress import stage, step_reporter
 from ..regression.base import Model
 from ..regression.covariance import check_second_pass
 from ..regression.model import linear_model
@@ -193,8 +193,9 @@ def select_in(
     problem = replace(problem, test=condensed_test(problem.test, rule))
     run = _search_stepwise if search_options.is_stepwise else _search_exactly
     rule, path = run(problem, source, rule, search_options, not is_partial)
-    moments = problem.moments_of(path.chosen)
-    model = _fit_chosen(problem, source, options, rule, path, moments)
+    with stage("Fitting the chosen model"):
+        moments = problem.moments_of(path.chosen)
+        model = _fit_chosen(problem, source, options, rule, path, moments)
     if path.is_overfitted:
         warn(OVERFITTED)
     if not path.chosen:
@@ -222,8 +223,8 @@ def _search_stepwise(
         price = math.log(max(problem.test.effective_n, 1))
         rule = replace(rule, price=price, confirms=can_confirm(problem, source))
     test, checks = problem.test, entry_checks(problem, source, rule)
-    with step_progress(problem.terms, test.shown.steps[1], enabled=options.verbose > 0) as report:
-        return rule, search(test, rule, report, require_df=require_df, constraints=checks)
+    report = step_reporter(problem.terms, test.shown.steps[1])
+    return rule, search(test, rule, report, require_df=require_df, constraints=checks)
 
 
 def _search_exactly(
