@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._linalg.arrays import Array
+from ..formula.variables import Variable
 from ..table.impute import impute
 from ..table.table import Table
 from .coding import Coding
@@ -56,6 +57,29 @@ def _column_range(values: Array, weights: Array | None, n_imputed: int) -> Colum
     with np.errstate(over="ignore"):
         squares = gaps @ gaps / len(gaps) if weights is None else gaps**2 @ weights / weights.sum()
     return ColumnRange(mean, low, high, has_codes, float(squares))
+
+
+def straight_numbers(coding: Coding) -> dict[int, Variable]:
+    """Return the terms that are a number or a plain function of one, by place."""
+    mains = {
+        j: p[0] for j, p in enumerate(coding.products) if not p[1:] and j not in coding.factors
+    }
+    return {j: v for j, v in mains.items() if not (v.is_curve or v.is_indicator)}
+
+
+def overshoots(table: Table, coding: Coding, limits: Mapping[str, Range]) -> dict[int, Array]:
+    """Return what holding the inputs takes from each straight term that it changes, by place."""
+    numbers, found = table.numbers_by_position(), {}
+    for place, variable in straight_numbers(coding).items():
+        if variable.input in limits:
+            values = numbers[coding.position(variable)].astype(np.float64, copy=False)
+            low, high = limits[variable.input]
+            if len(rows := np.flatnonzero((values < low) | (values > high))):
+                (free,) = variable.columns(values[rows])
+                (held,) = variable.columns(values[rows].clip(low, high))
+                found[place] = np.zeros(table.n_rows)
+                found[place][rows] = free - held
+    return found
 
 
 def merged_column_ranges(

@@ -57,8 +57,8 @@ class FTestLinearRegression(RegressorMixin, Regression, PredictorMixin, MomentsE
         Columns whose levels are in every model as fixed effects, and in no table. The largest
         may have millions of levels. Rows that are alone in a level are left out, as in fixest.
     clip : bool, default=False
-        Holds each input that a curve or an interaction reads to its training range, and the
-        prediction to the target's. Tables and marginal means are never clipped.
+        Beyond the training range, goes on as straight lines do, and holds the prediction to the
+        target's range. Tables and marginal means are never clipped.
 
     Attributes
     ----------

@@ -54,7 +54,7 @@ class FTestLogisticRegression(BinaryClassifierMixin, Regression, RowsEstimator):
     max_lag, weight_type, missing, min_frequency, handle_unknown
         As in `FTestLinearRegression`.
     clip : bool, default=False
-        Holds each input that a curve or an interaction reads to its training range.
+        Beyond the training range, lets the log odds go on as straight lines do.
 
     Attributes
     ----------

@@ -56,7 +56,7 @@ class FTestLogisticSelector(BinaryClassifierMixin, Selector, RowsEstimator):
     max_lag, weight_type, missing, min_frequency, handle_unknown, verbose
         As in `FTestForwardSelector`.
     clip : bool or "auto", default="auto"
-        Holds each input that a curve or an interaction reads to its training range. ``"auto"``
+        Beyond the training range, lets the log odds go on as straight lines do. ``"auto"``
         does so once a generated term is chosen.
 
     Attributes

@@ -98,8 +98,8 @@ class FTestForwardSelector(Selector, PredictorMixin, MomentsEstimator):
         Columns whose levels are in every model as fixed effects, and in no table. The largest
         may have millions of levels. Rows that are alone in a level are left out, as in fixest.
     clip : bool or "auto", default="auto"
-        Holds each input that a curve or an interaction reads to its training range, and a numeric
-        prediction to the target's. ``"auto"`` does so once a generated term is chosen.
+        Beyond the training range, goes on as straight lines do, and holds a numeric prediction to
+        the target's range. ``"auto"`` does so once a generated term is chosen.
     verbose : int, default=0
         If positive, shows the progress and the latest step. Otherwise a terminal or a notebook
         shows them after two seconds.

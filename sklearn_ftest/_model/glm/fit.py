@@ -113,7 +113,7 @@ def likelihood_model(
         pure_levels=tuple(pure_levels(passes, family)) if len(found.directions) else (),
     )
     kind = record_kind(moments)
-    model = record(kind, terms, moments, fit, options, family=family, likelihood=likelihood)
+    model = record(kind, terms, moments, fit, passes, options, family=family, likelihood=likelihood)
     _warn_of_likelihood(model)
     tests = model.tests_by(refits, maximum)
     if refits.passes is not None:

@@ -17,6 +17,7 @@ from ..._data.sources import Source
 from ..._data.table.schema import unused_name
 from ..._linalg.arrays import Array
 from ..parameters.fit_options import FitOptions
+from ..regression.limits import bent_places
 from ..regression.predictor import Predictor
 
 
@@ -36,6 +37,13 @@ def contributions(predictor: Predictor, source: Source, options: FitOptions) -> 
         for place, weights in enumerate(_weights_by_term(predictor), 1):
             if len(used := np.flatnonzero(weights)):
                 values[:, place] = design.select(used).dot(weights[used]) - centre @ weights
+        trends, excess = predictor.beyond(table, design, absorbed)
+        for place, trend in trends.items():
+            values[:, 1 + place] += trend
+        # Curves and interactions give up the bend's excess, each in proportion to its size.
+        rows, bent = np.flatnonzero(excess), np.array(bent_places(coding), int) + 1
+        sizes = np.abs(values[np.ix_(rows, bent)]) + np.finfo(float).tiny
+        values[np.ix_(rows, bent)] -= sizes / sizes.sum(axis=1, keepdims=True) * excess[rows, None]
     values = np.column_stack([values, *effects.values()])
     values[is_incomplete] = np.nan
     names = [*coding.product_names(), *effects]

@@ -6,16 +6,20 @@ import numpy as np
 import pandas as pd
 
 from ..._data.design.matrix import design_of
+from ..._data.design.ranges import overshoots
 from ..._data.messages import warn
 from ..._data.reading.features import read_table
 from ..._data.reading.named_columns import names_among, values_of, without
 from ..._data.reading.row_values import index_of, read_weights
 from ..._data.sources import Source
+from ..._data.table.table import Table
+from ..._linalg.design_matrix import Design
 from ..._stats.prediction import margins, not_estimable
 from ..parameters.checks import check_choice, check_number
 from ..parameters.choices import IntervalKind
 from ..parameters.fit_options import FitOptions
 from .base import Model
+from .limits import straightening
 
 
 def interval_table(
@@ -32,7 +36,7 @@ def interval_table(
     weights = np.ones(1)
     if given_weights is not None:
         weights = read_weights(values_of(X, given_weights, "sample_weight"), X, table)
-    design = design_of(table, model.coding, limits=model.limits.inputs)
+    design = _design(model, table)
     margin = margins(model.fit, design, confidence, weights if kind == "prediction" else np.inf)
     unseen = model.predictor.new_rows(options).unseen_rows(table)
     margin[unseen] = np.nan
@@ -46,3 +50,24 @@ def interval_table(
     columns = {"prediction": prediction, "lower": prediction - margin, "upper": prediction + margin}
     columns = {name: model.predictor.in_units(values) for name, values in columns.items()}
     return pd.DataFrame(columns, index=index_of(X))
+
+
+def _design(model: Model, table: Table) -> Design:
+    """Return the rows that the coefficients act on, so that a trend's error is counted too.
+
+    Beyond the range, each bent column goes on along its own fit on the straight ones.
+    """
+    coding, limits = model.coding, model.limits
+    design = design_of(table, coding, limits=limits.inputs)
+    if limits.bend is None or not (beyond := overshoots(table, coding, limits.inputs)):
+        return design
+    kept, bent, slopes = straightening(coding, model.column_moments, model.has_intercept)
+    rows = design.block(slice(None))
+    for place, values in beyond.items():
+        (column,) = coding.columns[place]
+        rows[:, column] += values
+        rows[:, bent] += np.outer(values, (kept == column) @ slopes)
+    centre = model.column_moments.means * model.has_intercept
+    bends = rows[:, bent] - centre[bent] - (rows[:, kept] - centre[kept]) @ slopes
+    rows[:, bent] -= np.reshape(1 - limits.bend.shares(beyond), (-1, 1)) * bends
+    return Design(table.n_rows, rows, None, np.arange(coding.n_columns), design.eps)

@@ -138,7 +138,7 @@ def linear_model(
     fit = with_errors(fit, passes, options)
     warn_of_degeneracy(fit)
     effects = absorption and absorption.effects(coding, fit.coef, options.absorbed)
-    return record(LinearModel, terms, moments, fit, options, effects=effects)
+    return record(LinearModel, terms, moments, fit, passes, options, effects=effects)
 
 
 def solve(
@@ -160,7 +160,13 @@ def solve(
 
 
 def record(
-    kind: type[M], terms: Terms, moments: Moments, fit: LinearFit, options: FitOptions, **own: Any
+    kind: type[M],
+    terms: Terms,
+    moments: Moments,
+    fit: LinearFit,
+    passes: RowPasses | None,
+    options: FitOptions,
+    **own: Any,
 ) -> M:
     """Record a new fit, and warn if its weights leave it without tests."""
     counts = require_r_factor(moments).counts
@@ -174,6 +180,6 @@ def record(
         weight_type=resolve_weight_type(options.weight_type, counts),
         has_ambiguous_weights=is_ambiguous,
         cov_type=options.cov_type,
-        limits=limits_for(moments, options.clip),
+        limits=limits_for(moments, options.clip, fit, passes),
         **own,
     )

@@ -11,6 +11,7 @@ import numpy as np
 from ..._data.design.coding import Coding
 from ..._data.design.matrix import design_of
 from ..._data.design.new_rows import NewRows
+from ..._data.design.ranges import overshoots
 from ..._data.reading.absorbed import Labelled, read_absorbed
 from ..._data.reading.features import read_table
 from ..._data.reading.named_columns import values_of, without
@@ -20,6 +21,7 @@ from ..._data.sources.answers import Answer
 from ..._data.table.schema import Schema
 from ..._data.table.table import Table
 from ..._linalg.arrays import Array
+from ..._linalg.design_matrix import Design
 from ..._stats.link import LINKS
 from ..absorbing.fixed_effects import FixedEffects
 from ..parameters.fit_options import FitOptions
@@ -104,14 +106,39 @@ class Predictor:
             self.coding, self.means, options.missing, options.handle_unknown, self.limits.inputs
         )
 
-    def evaluate(self, table: Table, offset: Array | float = 0.0) -> Array:
+    def evaluate(
+        self,
+        table: Table,
+        offset: Array | float = 0.0,
+        absorbed: Mapping[str, Labelled] | None = None,
+    ) -> Array:
         """Predict checked rows. A level not seen in the fit takes its term's mean."""
         coef, intercept = cast(Line, self.line)
-        prediction = design_of(table, self.coding, self.means, self.limits.inputs).dot(coef)
+        design = design_of(table, self.coding, self.means, self.limits.inputs)
+        prediction = design.dot(coef)
         prediction += intercept + offset
+        if self.limits.bend is not None:
+            trends, excess = self.beyond(table, design, absorbed or {})
+            prediction += sum(trends.values()) - excess
         if self.limits.target is not None:
             np.clip(prediction, *self.limits.target, out=prediction)
         return prediction
+
+    def beyond(
+        self, table: Table, design: Design, absorbed: Mapping[str, Labelled]
+    ) -> tuple[dict[int, Array], Array]:
+        """Return what straight terms add to the held rows, by place, and what the bend gives up."""
+        if (bend := self.limits.bend) is None:
+            return {}, np.zeros(table.n_rows)
+        slopes = cast(Line, self.line).coef - bend.coef
+        moves = overshoots(table, self.coding, self.limits.inputs)
+        trends = {j: slopes[self.coding.columns[j]] * values for j, values in moves.items()}
+        values = design.dot(bend.coef) + bend.intercept
+        for name, column in absorbed.items():
+            places = column.among(cast(FixedEffects, self.effects).by_name[name].index)
+            values += np.append(bend.effects[name], 0.0)[places]
+        held = values.clip(*bend.range) if bend.range else values
+        return trends, values - bend.shares(moves) * held
 
     def in_units(self, values: Array) -> Array:
         """Take values from the line's scale back to the target's."""
@@ -123,7 +150,7 @@ class Predictor:
         new_rows.report_unseen(table)
         with np.errstate(invalid="ignore", over="ignore"):
             effects = self.effects.terms(absorbed, options).values() if self.effects else ()
-            prediction = self.evaluate(table, sum(effects))
+            prediction = self.evaluate(table, sum(effects), absorbed)
             # A bad number shows in the product, unless its coefficient is zero or it is clipped.
             shows = (
                 self.coding.product_list is None

@@ -9,6 +9,7 @@ import numpy as np
 from ..._data.messages import warn
 from ..._data.reading.sample import Sample
 from ..._data.sources import Source
+from ..._data.sources.memory import MemorySource
 from ..._linalg.arrays import Array
 from ..._search.rule import AutoThreshold
 from ..moments import Moments, specified_coding
@@ -95,13 +96,14 @@ def select_by_cv(
         by_fold, terms_by_fold = [], []
         for i, (train, test) in enumerate(slow_progress(splits, "Validating", "fold")):
             if partition:
-                data = partition.training(i)
+                data, rows = partition.training(i), None
             else:
                 training = take(sample, train)
                 data = search_data(training, specified_coding(training, design_spec), direction)
+                rows = MemorySource.of(training)
             problem = SelectionProblem.of(data, in_folds, search_options.feature_groups, memory)
             moments = partition.held_out(i) if partition and len(test) else None
-            held_out = _held_out(problem, moments, sample, test, weights, options.clip)
+            held_out = _held_out(problem, moments, sample, test, weights, options.clip, rows)
             rules = [each.rule(problem.terms, auto) for each in grid]
             terms_by_fold.append(problem.terms)
             by_fold.append(Fold(condensed_test(problem.test, rules[0]), held_out).run(rules))
@@ -122,12 +124,13 @@ def _held_out(
     test: Array,
     weights: Array | None,
     clip: bool | str,
+    rows: Source | None,
 ) -> HeldOut:
     """Score from the held-out moments where they suffice, and otherwise from the rows."""
     data = training.data
     if moments is not None and isinstance(data, Moments) and not has_unseen_levels(data, moments):
         return HeldOutMoments(training, data, moments, weights)
-    return HeldOutRows(training, take(sample, test), weights, clip)
+    return HeldOutRows(training, take(sample, test), weights, clip, rows)
 
 
 def _at(threshold: float, search_options: SearchOptions) -> SearchOptions:

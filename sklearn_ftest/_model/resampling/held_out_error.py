@@ -5,6 +5,7 @@ from scipy.linalg import solve_triangular
 
 from ..._data.design.matrix import design_of
 from ..._data.reading.sample import Sample
+from ..._data.sources import Source
 from ..._linalg.arrays import Array, row_squares
 from ..._linalg.design_matrix import BLOCK_CELLS
 from ..._linalg.r_factor import RFactor
@@ -16,6 +17,7 @@ from ..moments import Moments, recoded
 from ..parameters.fit_options import FitOptions
 from ..regression.limits import NO_LIMITS, limits_for
 from ..regression.model import solve
+from ..regression.passes import RowPasses
 from ..regression.predictor import Line, Predictor
 from ..selection.candidates import SelectionProblem
 
@@ -53,7 +55,10 @@ def _joint_slopes(r_factor: RFactor, intercept: bool) -> Array:
 
 
 class HeldOutRows:
-    """Scores any model on any rows, as a regression on the chosen inputs would."""
+    """Scores any model on any rows, as a regression on the chosen inputs would.
+
+    ``rows`` are the training rows, which clipping reads.
+    """
 
     def __init__(
         self,
@@ -61,9 +66,10 @@ class HeldOutRows:
         held_out: Sample,
         weights: Array | None = None,
         clip: bool | str = False,
+        rows: Source | None = None,
     ) -> None:
         self._training, self._held_out, self._weights = training, held_out, weights
-        self._clip = clip
+        self._clip, self._rows = clip, rows
 
     def error(self, members: frozenset[int], solution: Solution) -> float:
         if not self._held_out.table.n_rows:
@@ -72,9 +78,10 @@ class HeldOutRows:
         # With nothing chosen, the next step gets a column of ones, and so fits the mean.
         options = FitOptions(self._training.space.null_model.intercept or not positions)
         moments, sample = self._training.moments_of(members), self._held_out.select(positions)
-        limits = limits_for(moments, self._clip)
         if self._weights is None:
             coding, fit = solve(moments, options)
+            passes = RowPasses(self._rows, coding, positions) if self._rows else None
+            limits = limits_for(moments, self._clip, fit, passes)
             if limits == NO_LIMITS:
                 return mean_squared_error(fit, sample.rows(coding, fit.design_means))
             line = Line(fit.coef, fit.intercept)
@@ -86,7 +93,8 @@ class HeldOutRows:
         slopes = _joint_slopes(r_factor, options.intercept)
         design_means, target_means = np.split(r_factor.means, [coding.n_columns])
         intercepts = options.intercept * (target_means - design_means @ slopes)
-        design, squares = design_of(sample.table, coding, design_means, limits.inputs), []
+        held = limits_for(moments, self._clip).inputs
+        design, squares = design_of(sample.table, coding, design_means, held), []
         size = max(BLOCK_CELLS // sum(slopes.shape), 1)
         for rows in blocks(slice(0, design.n_rows), size):
             responses = sample.targets.responses(sample.target[rows])

@@ -80,6 +80,8 @@ def _path(path: dict[str, Any], measure: str) -> dict[str, Any]:
 
 
 def _from_format_2(record: dict[str, Any]) -> dict[str, Any]:
+    if "limits" in record:
+        record = record | {"limits": record["limits"] | {"bend": None}}
     if "logistic" in record:
         return record | {"glm": record["logistic"] and _logistic(record)}
     if "path" in record:

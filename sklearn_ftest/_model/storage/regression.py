@@ -18,7 +18,7 @@ from ..glm.model import Likelihood, LikelihoodModel
 from ..glm.ratio_tests import RatioTests
 from ..moments import Moments, recoded
 from ..regression.base import Model
-from ..regression.limits import Limits
+from ..regression.limits import Bend, Limits
 from ..regression.model import LinearModel
 from ..regression.predictor import Line, Predictor
 from .envelope import require
@@ -44,7 +44,20 @@ from .moments import CODING, FUNCTION, MOMENTS, R_FACTOR, SCHEMA, TERMS
 from .values import read_array, read_value, write_array, write_value
 
 _LINE = record(Line, Field("coef", ARRAY), Field("intercept", NUMBER))
-_LIMITS = record(Limits, Field("inputs", pairs(PLAIN, VALUES)), Field("target", optional(VALUES)))
+_BEND = record(
+    Bend,
+    Field("coef", ARRAY),
+    Field("intercept", NUMBER),
+    Field("effects", pairs(PLAIN, ARRAY)),
+    Field("ties", pairs(INT, ARRAY)),
+    Field("range", optional(VALUES)),
+)
+_LIMITS = record(
+    Limits,
+    Field("inputs", pairs(PLAIN, VALUES)),
+    Field("target", optional(VALUES)),
+    Field("bend", optional(_BEND)),
+)
 _CLASSES = optional(Codec(VALUES.write, lambda stored: label_array(VALUES.read(stored))))
 _LIKELIHOOD = record(
     Likelihood,

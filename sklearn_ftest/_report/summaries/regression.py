@@ -217,12 +217,15 @@ def model_sections(
 
 
 def _clipped_sections(model: Model, labels: Labels) -> list[Section]:
-    inputs, target = model.limits
+    inputs, target, bend = model.limits
     ranges = [*([(model.moments.target_name, target)] if target else []), *inputs.items()]
+    if bend and bend.range:
+        ranges.append((labels("bend"), bend.range))
     columns = [names_column((name for name, _ in ranges), labels)]
     for end, heading in enumerate(labels("range_ends").split("|")):
         columns.append(Column(heading, [f"{ends[end]:.7g}" for _, ends in ranges]))
-    return [Section(labels("clipped"), columns)] if ranges else []
+    notes = [labels("goes_on"), *[labels("ties")] * bool(bend.ties)] if bend else []
+    return [Section(labels("clipped"), columns, notes)] if ranges else []
 
 
 def names_column(names: Iterable[str], labels: Labels) -> Column:

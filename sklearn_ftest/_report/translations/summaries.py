@@ -94,6 +94,15 @@ _WORDS = {
         "列が多すぎるため候補から外した交互作用: {0:,} (列を指定すれば必ず候補になる)",
     ),
     "clipped": ("Predictions hold these to their training ranges", "予測時に学習範囲へ収める変数"),
+    "bend": ("(bend)", "(曲がり)"),
+    "ties": (
+        "Some numbers nearly determine each other. Rows that holding would set apart get no bend.",
+        "互いにほぼ決まる数値があります。範囲に収めるとその関係が崩れる行には、曲がりを加えません。",
+    ),
+    "goes_on": (
+        "Straight lines go on. Inputs are held only in the bend that curves and interactions add.",
+        "入力を範囲に収めるのは曲がり（曲線と交互作用が直線に加える分）の中だけです。直線は範囲外へ延長します。",
+    ),
     "range_ends": ("Min|Max", "最小|最大"),
     "imputed": ("Cells imputed: {0:,}", "補完したセル数: {0:,}"),
     "imputed_cells": ("Imputed values", "欠損値の補完"),

@@ -112,11 +112,12 @@ def test_ambiguous_weights_withhold_inference():
 
 
 @each_kind
-def test_clip_holds_inputs_and_not_logits(kind):
+def test_clipped_logits_go_on_straight(kind):
     model = kind(formula="a + b + a:b + ward", clip=True)
     model.set_params(**{"include": ["a", "b", "a:b"]} if hasattr(model, "include") else {}).fit(
         X, Y
     )
-    far = model.decision_function(X.assign(a=100))
-    assert_allclose(far, model.decision_function(X.assign(a=X.a.max())))
-    assert far.max() > 1
+    straight = sm.add_constant(pd.get_dummies(X[["a", "b", "ward"]], drop_first=True, dtype=float))
+    slope = sm.OLS(model.decision_function(X), straight).fit().params["a"]
+    far, edge = (model.decision_function(X.assign(a=a)) for a in (100, X.a.max()))
+    assert_allclose(far - edge, slope * (100 - X.a.max()))

@@ -43,11 +43,14 @@ def test_odd_rows_sum_to_their_predictions(missing):
     assert_allclose(terms.sum(axis=1, skipna=False), model.predict(new), atol=1e-12)
 
 
-def test_inputs_are_clipped_and_the_target_is_not():
+def test_terms_go_on_straight_and_the_target_is_not_clipped():
     model = FTestLinearRegression(formula="split ~ x + z + curve(z)", clip=True).fit(TABLE)
-    new = pd.DataFrame({"x": [0, 0, 1e3], "z": [TABLE.z.max(), 99, 3]})
-    sums = model.predict_terms(new).sum(axis=1)
-    assert_allclose(sums[:2], model.predict(new)[0])
+    new = pd.DataFrame({"x": [0, 0, 1e3], "z": [TABLE.z.max(), TABLE.z.max() + 0.1, 3]})
+    terms = model.predict_terms(new)
+    sums, change = terms.sum(axis=1), terms.loc[1] - terms.loc[0]
+    assert_allclose(sums[:2], model.predict(new)[:2])
+    slope = FTestLinearRegression(formula="split ~ x + z").fit(TABLE).coef_[1]
+    assert_allclose(change, [0, 0, 0.1 * slope, 0], atol=1e-12)
     assert sums[2] > model.predict(new)[2] == TABLE.split.max()
 
 

@@ -278,10 +278,11 @@ def test_automatic_grid_scales_both_thresholds():
     assert rule.generated_enter / rule.enter == pytest.approx(1 / 43 / 0.05)
     # Like the CV selector, partial_fit neither crosses curves nor confirms terms.
     plain = FTestForwardSelector(**BOTH_ON)
-    errors = [
-        np.mean((clone(plain).partial_fit(X.iloc[a], y[a]).predict(X.iloc[b]) - y[b]) ** 2)
-        for a, b in folds.split(X)
-    ]
+    errors = []
+    for a, b in folds.split(X):
+        chosen = clone(plain).partial_fit(X.iloc[a], y[a]).estimator_
+        # Only a fit on the rows bounds the bend.
+        errors.append(np.mean((clone(chosen).fit(X.iloc[a], y[a]).predict(X.iloc[b]) - y[b]) ** 2))
     np.testing.assert_allclose(tuned.mse_path_[list(tuned.p_enters_).index(0.05)], errors)
 
 
