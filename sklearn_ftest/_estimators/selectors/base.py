@@ -128,7 +128,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         if selection.targets.classes is not None:
             attributes["classes_"] = pd.Index(selection.targets.classes.levels).to_numpy()
         if selection.model is None:  # Its coded output still holds the inputs to their ranges.
-            limits = limits_for(selection.chosen_moments, options.clip)
+            limits = limits_for(selection.chosen_moments, options)
             predictor = replace(predictor, limits=limits)
         self._store_predictor(predictor, options, **attributes, **more)
         return self

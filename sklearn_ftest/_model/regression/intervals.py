@@ -61,7 +61,8 @@ def _design(model: Model, table: Table) -> Design:
     design = design_of(table, coding, limits=limits.inputs)
     if limits.bend is None or not (beyond := overshoots(table, coding, limits.inputs)):
         return design
-    kept, bent, slopes = straightening(coding, model.column_moments, model.has_intercept)
+    columns = np.flatnonzero(limits.bend.coef)
+    kept, bent, slopes = straightening(coding, model.column_moments, model.has_intercept, columns)
     rows = design.block(slice(None))
     for place, values in beyond.items():
         (column,) = coding.columns[place]

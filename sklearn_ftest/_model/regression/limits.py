@@ -9,12 +9,14 @@ from scipy.linalg import solve_triangular
 
 from ..._data.design.coding import Coding
 from ..._data.design.ranges import Range, straight_numbers
+from ..._data.preprocessing.signed_inputs import signed_inputs
 from ..._data.reading.sample import Sample
 from ..._linalg.arrays import Array
 from ..._linalg.design_matrix import Rows
 from ..._linalg.r_factor import RFactor
 from ..._stats.least_squares.fit import LinearFit, least_squares
 from ..moments import Moments, recoded
+from ..parameters.fit_options import FitOptions
 from .passes import RowPasses
 
 # The bend's range is wider by this share, so that rounding puts no training row outside it.
@@ -65,11 +67,12 @@ NO_LIMITS = Limits({})
 
 def limits_for(
     moments: Moments,
-    clip: bool | str,
+    options: FitOptions,
     fit: LinearFit | None = None,
     passes: RowPasses | None = None,
 ) -> Limits:
     """Return the limits of the model of all these moments' terms."""
+    clip = options.clip
     product_list, ranges = moments.coding.product_list, moments.column_ranges
     if not (product_list and product_list.generated if clip == "auto" else clip):
         return NO_LIMITS
@@ -82,7 +85,7 @@ def limits_for(
     bent = [moments.coding.products[place] for place in bent_places(moments.coding)]
     names = (v.input for product in bent for v in product if not (v.is_indicator or v.is_category))
     inputs = {name: (ranges[name].low, ranges[name].high) for name in names if name in ranges}
-    bend = _bend(moments, fit, passes) if bent and fit else None
+    bend = _bend(moments, options, fit, passes) if bent and fit else None
     return Limits(inputs, moments.target_range, bend)
 
 
@@ -91,21 +94,28 @@ def bent_places(coding: Coding) -> list[int]:
     return [place for place, p in enumerate(coding.products) if p[1:] or p[0].is_curve]
 
 
-def straightening(coding: Coding, r_factor: RFactor, intercept: bool) -> tuple[Array, Array, Array]:
-    """Return the straight columns that are not aliased, the bent ones, and the slopes of these."""
+def straightening(
+    coding: Coding, r_factor: RFactor, intercept: bool, columns: Array
+) -> tuple[Array, Array, Array]:
+    """Fit the bent columns on the straight ones among these. Return both sets, and the slopes."""
     bent = coding.columns.columns_of(bent_places(coding))
-    straight = np.setdiff1d(np.arange(coding.n_columns), bent)
+    straight = np.setdiff1d(columns, bent)
     kept = straight[least_squares(r_factor.select(straight), intercept, False).solution.kept]
     rank = len(kept)
     matrix = r_factor.select(np.append(kept, bent)).model_matrix(intercept)[:rank]
     return kept, bent, solve_triangular(matrix[:, :rank], matrix[:, rank:-1])
 
 
-def _bend(moments: Moments, fit: LinearFit, passes: RowPasses | None) -> Bend:
+def _bend(moments: Moments, options: FitOptions, fit: LinearFit, passes: RowPasses | None) -> Bend:
     intercept = bool(fit.null_model.intercept)
     coding = moments.coding.for_model(intercept)
     r_factor = recoded(moments, coding)
-    kept, bent, slopes = straightening(coding, r_factor, intercept)
+    # A column with a promised sign stays out of the bend, and so has one slope everywhere.
+    signed = signed_inputs(options.signs, options.feature_groups, coding.products, coding.schema)
+    free = [
+        place for place, product in enumerate(coding.products) if product[0].input not in signed
+    ]
+    kept, bent, slopes = straightening(coding, r_factor, intercept, coding.columns.columns_of(free))
     coef = np.zeros_like(fit.coef)
     coef[bent], coef[kept] = fit.coef[bent], -slopes @ fit.coef[bent]
     level = float(r_factor.means[:-1] @ coef) if intercept else 0.0

@@ -180,6 +180,6 @@ def record(
         weight_type=resolve_weight_type(options.weight_type, counts),
         has_ambiguous_weights=is_ambiguous,
         cov_type=options.cov_type,
-        limits=limits_for(moments, options.clip, fit, passes),
+        limits=limits_for(moments, options, fit, passes),
         **own,
     )

@@ -103,7 +103,7 @@ def select_by_cv(
                 rows = MemorySource.of(training)
             problem = SelectionProblem.of(data, in_folds, search_options.feature_groups, memory)
             moments = partition.held_out(i) if partition and len(test) else None
-            held_out = _held_out(problem, moments, sample, test, weights, options.clip, rows)
+            held_out = _held_out(problem, moments, sample, test, weights, options, rows)
             rules = [each.rule(problem.terms, auto) for each in grid]
             terms_by_fold.append(problem.terms)
             by_fold.append(Fold(condensed_test(problem.test, rules[0]), held_out).run(rules))
@@ -123,14 +123,14 @@ def _held_out(
     sample: Sample,
     test: Array,
     weights: Array | None,
-    clip: bool | str,
+    options: FitOptions,
     rows: Source | None,
 ) -> HeldOut:
     """Score from the held-out moments where they suffice, and otherwise from the rows."""
     data = training.data
     if moments is not None and isinstance(data, Moments) and not has_unseen_levels(data, moments):
         return HeldOutMoments(training, data, moments, weights)
-    return HeldOutRows(training, take(sample, test), weights, clip, rows)
+    return HeldOutRows(training, take(sample, test), weights, options, rows)
 
 
 def _at(threshold: float, search_options: SearchOptions) -> SearchOptions:

@@ -65,11 +65,11 @@ class HeldOutRows:
         training: SelectionProblem,
         held_out: Sample,
         weights: Array | None = None,
-        clip: bool | str = False,
+        options: FitOptions | None = None,
         rows: Source | None = None,
     ) -> None:
         self._training, self._held_out, self._weights = training, held_out, weights
-        self._clip, self._rows = clip, rows
+        self._options, self._rows = options or FitOptions(), rows
 
     def error(self, members: frozenset[int], solution: Solution) -> float:
         if not self._held_out.table.n_rows:
@@ -81,7 +81,7 @@ class HeldOutRows:
         if self._weights is None:
             coding, fit = solve(moments, options)
             passes = RowPasses(self._rows, coding, positions) if self._rows else None
-            limits = limits_for(moments, self._clip, fit, passes)
+            limits = limits_for(moments, self._options, fit, passes)
             if limits == NO_LIMITS:
                 return mean_squared_error(fit, sample.rows(coding, fit.design_means))
             line = Line(fit.coef, fit.intercept)
@@ -93,7 +93,7 @@ class HeldOutRows:
         slopes = _joint_slopes(r_factor, options.intercept)
         design_means, target_means = np.split(r_factor.means, [coding.n_columns])
         intercepts = options.intercept * (target_means - design_means @ slopes)
-        held = limits_for(moments, self._clip).inputs
+        held = limits_for(moments, self._options).inputs
         design, squares = design_of(sample.table, coding, design_means, held), []
         size = max(BLOCK_CELLS // sum(slopes.shape), 1)
         for rows in blocks(slice(0, design.n_rows), size):

@@ -199,3 +199,13 @@ def test_an_interaction_with_an_indicator_leaves_its_input_free():
     clipped, free = (FTestLinearRegression(clip=c, **options).fit(rows) for c in (True, False))
     far = X[:1].assign(a=10.0, d=0.0)
     assert_allclose(clipped.predict(far), free.predict(far))
+
+
+def test_a_promised_sign_holds_where_the_bend_is_held():
+    rows = X.assign(d=X.c**2 + X.d)
+    target = 3 * rows.c**2 - rows.d + X.a / 9
+    assert LinearRegression().fit(rows[["c", "d"]], target).coef_[1] > 0
+    selector = FTestForwardSelector(curves=["c"], signs={"d": -1}, include=["c", "curve(c)"])
+    selector.fit(rows[["c", "d"]], target)
+    sums = selector.predict_terms(pd.DataFrame({"c": 0, "d": range(-30, 30)})).sum(axis=1)
+    assert_allclose(np.diff(sums), selector.coef_table().coef["d"])
