@@ -220,13 +220,13 @@ def specified_coding(
     return coding_for(sample.table, sample.weights, product_list)
 
 
-def moments_of(sample: Sample, coding: Coding) -> Moments:
+def moments_of(sample: Sample, coding: Coding, digits: int = 11) -> Moments:
     """Summarise one chunk of rows."""
     r_factor, column_ranges, target_range = None, {}, None
     if sample.table.n_rows:
         coding.check_width()
         with sample.explaining():
-            r_factor = _r_factor_of(sample, coding)
+            r_factor = _r_factor_of(sample, coding, digits)
         if coding.product_list is not None:
             r_factor = with_carried_error(r_factor, sample.table, coding)
         column_ranges = column_ranges_of(sample.table, sample.weights, coding)
@@ -242,10 +242,10 @@ def moments_of(sample: Sample, coding: Coding) -> Moments:
     )
 
 
-def _r_factor_of(sample: Sample, coding: Coding) -> RFactor:
+def _r_factor_of(sample: Sample, coding: Coding, digits: int) -> RFactor:
     last = sample.targets.n_responses
     if sample.targets.classes is None or last <= _FEW_INDICATORS:
-        return accumulate(sample.rows(coding))
+        return accumulate(sample.rows(coding), digits)
     # All indicators but the last pass as sparse design columns, which stand just before it.
     design = design_of(sample.table, coding).with_indicators(sample.target, last)
     rows = Rows(design, (sample.target == last).astype(np.float64), sample.weights)

@@ -28,10 +28,17 @@ _RESIDUAL_ERROR = 50 * EPS
 # With this many strong columns for each weak one, and many in all, it pays to factor them
 # again in their own order, which spares a full QR.
 _STRONG_PER_WEAK = 8
+# Enough to rank candidates by. A column that keeps the first share of its squares has so many in
+# the Gram matrix. One that is aliased errs there by less than the second share of its length.
+RANKING_DIGITS = 6
+_LEAST_SHARE, _GRAM_ERROR = 1e-10, 1e-10
 
 
 def accumulate(rows: Rows, digits: int = 11) -> RFactor:
-    """Return the R factor of the rows, good to about so many digits or better."""
+    """Return the R factor of the rows, good to about so many digits or better.
+
+    With `RANKING_DIGITS`, the rows are read again only for columns that are all but aliased.
+    """
     if (design := rows.design.with_full_columns_dense()) is not rows.design:
         rows = replace(rows, design=design)
     with np.errstate(invalid="ignore", over="ignore"):
@@ -49,7 +56,20 @@ def accumulate(rows: Rows, digits: int = 11) -> RFactor:
     eps = np.concatenate([storage_error(design), [EPS] * n_targets])
     counts = Counts.of(design.n_rows, rows.weights)
     r_factor = RFactor(counts, origin, matrix, eps, n_targets)
+    if is_weak and digits == RANKING_DIGITS and len(order) >= MANY_COLUMNS:
+        r_factor = _with_gram_error(r_factor)
     return with_saved_error(r_factor, design) if is_weak else r_factor
+
+
+def _with_gram_error(r_factor: RFactor) -> RFactor:
+    """Allow for the error of relations that were found from the Gram matrix."""
+    size, lengths = r_factor.n_columns, r_factor.lengths
+    spreads = np.linalg.norm(r_factor.matrix[:, 1:], axis=0)
+    errors = _GRAM_ERROR * np.divide(
+        spreads, lengths, out=np.zeros(len(lengths)), where=lengths > 0
+    )
+    errors[size:] = 0.0
+    return replace(r_factor, eps=np.maximum(r_factor.eps, errors))
 
 
 def _r_factor_by_gram(reader: BlockReader, order: Array, digits: int) -> tuple[Array, bool]:
@@ -80,10 +100,13 @@ def _factored(
     gram /= scale[:, None]
     r_factor, failed = lapack.dpotrf(gram.T)
     # LAPACK estimates the inverse's 1-norm, which overstates its norm by up to sqrt(p).
-    most = _MAX_INVERSE_NORM * 10 ** (11 - digits) * len(gram) ** 0.5
+    most = _MAX_INVERSE_NORM * 10 ** (11 - max(digits, 8)) * len(gram) ** 0.5
     if failed or lapack.dpocon(r_factor, 1.0)[0] * most < 1:
-        levels = levels or LevelColumns.none(len(gram))
-        return _NearlyDependent(reader, order, gram, scale, levels).r_factor(), True
+        columns = _NearlyDependent(
+            reader, order, gram, scale, levels or LevelColumns.none(len(gram))
+        )
+        is_rough = digits == RANKING_DIGITS and len(gram) >= MANY_COLUMNS
+        return columns.for_ranking() if is_rough else columns.r_factor(), True
     r_factor *= scale
     return r_factor, False
 
@@ -111,6 +134,25 @@ class _NearlyDependent:
                 return self._with_few_weak(head, in_order, np.sort(weak))
         return self._with_many_weak(np.triu(pivoted[:rank, :rank]), strong, weak)
 
+    def for_ranking(self) -> Array:
+        """Trust the Gram matrix to its last digits, and for columns that prove to be aliased."""
+        self.gram[0, 0] *= 1 + 4 * EPS
+        pivoted, pivots, rank, _ = lapack.dpstrf(self.gram.T, tol=_LEAST_SHARE)
+        strong, weak = pivots[:rank] - 1, pivots[rank:] - 1
+        if (weak >= len(pivots) - self.reader.targets.shape[1]).any():
+            return self.r_factor()  # A perfect fit needs all its digits.
+        matrix = np.zeros_like(self.gram, order="F")
+        matrix[:rank] = np.triu(pivoted[:rank])[:, pivots.argsort()] * self.scale
+        head = np.asfortranarray(matrix[:rank, strong])
+        # A residual's product with random values is about as large as its length.
+        coef, _ = self._residual_coef(strong, weak, lapack.dtrtrs(head, matrix[:rank, weak])[0])
+        lengths = np.abs(self.reader.random_products() @ coef).max(axis=0)
+        real = weak[lengths > _GRAM_ERROR * self.scale[weak]]
+        size = rank + len(real)
+        matrix[:size, real] = self._weak_columns(head, strong, real)[:size]
+        matrix[:size] = r_factor_of(matrix[:size])
+        return matrix
+
     def _with_few_weak(self, head: Array, strong: Array, weak: Array) -> Array:
         """Insert the weak columns into ``head``, the strong ones' factor in their own order."""
         head *= self.scale[strong]
@@ -129,12 +171,9 @@ class _NearlyDependent:
             return np.zeros((len(gram), 0))
         cross = gram[np.ix_(strong, weak)] * scale[strong, None] * scale[weak]
         slopes = lapack.dpotrs(head, cross)[0]
-        coef = np.zeros((len(gram) + len(levels.places), len(weak)))
-        coef[order[weak], np.arange(len(weak))] = 1.0
         on_levels, lengths = levels.coordinates, levels.lengths[:, None]
         for _ in range(_MAX_PASSES):
-            by_levels = on_levels[:, weak] - on_levels[:, strong] @ slopes
-            coef[order[strong]], coef[levels.places] = -slopes, -by_levels / lengths
+            coef, by_levels = self._residual_coef(strong, weak, slopes)
             tail, cross = self.reader.combinations(coef)
             on_levels[:, weak] += (levels_missed := cross[levels.places] / lengths)
             cross = cross[order[strong]] - on_levels[:, strong].T @ levels_missed
@@ -145,3 +184,12 @@ class _NearlyDependent:
             if (errors <= _RESIDUAL_ERROR * combined).all():
                 break
         return np.vstack([head @ slopes, tail])
+
+    def _residual_coef(self, strong: Array, weak: Array, slopes: Array) -> tuple[Array, Array]:
+        """Return what combines a block's columns into the residuals, and the levels' part in it."""
+        order, levels = self.order, self.levels
+        coef = np.zeros((len(order) + len(levels.places), len(weak)))
+        by_levels = levels.coordinates[:, weak] - levels.coordinates[:, strong] @ slopes
+        coef[order[weak], np.arange(len(weak))] = 1.0
+        coef[order[strong]], coef[levels.places] = -slopes, -by_levels / levels.lengths[:, None]
+        return coef, by_levels

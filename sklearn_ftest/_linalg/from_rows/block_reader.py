@@ -99,6 +99,12 @@ class BlockReader:
         gram[dense], gram[:, dense] = left[order[:size]].T, left[order]
         return gram
 
+    def random_products(self) -> Array:
+        """Return the products of two fixed vectors of normal values with every column."""
+        normal = np.random.default_rng(0).standard_normal
+        blocks = self.read(slice(0, self.n_rows))
+        return np.sum([_cross(*block, normal((len(block[0]), 2))) for block in blocks], axis=0).T
+
     def combinations(self, coef: Array) -> tuple[Array, Array]:
         """Return the R factor of ``A @ coef`` and its cross-products with A."""
         split = self.first_sparse

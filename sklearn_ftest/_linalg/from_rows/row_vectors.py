@@ -1,6 +1,6 @@
 """Cross-products computed on demand from the rows, for searches over many columns."""
 
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import product
 
 import numpy as np
@@ -18,13 +18,14 @@ from .digits import saved_error
 _LOOKAHEAD = 30
 # So few cells stay in the cache, where a pass costs less than looking ahead does.
 _CACHED_CELLS = 2**18
+_HELD_CELLS = 2**24
 
 
 class RowVectors(Vectors):
     """The rows themselves, centred on the fly, so that p x p is never formed."""
 
     def __init__(self, rows: Rows, intercept: bool) -> None:
-        self.rows, self.intercept = rows, intercept
+        self.rows, self.intercept, self._n_read = rows, intercept, 0
         self.design = design = rows.design.stacked()
         self.dense = np.asarray(design.dense)
         self.root = np.ones(design.n_rows) if rows.root_weights is None else rows.root_weights
@@ -121,7 +122,21 @@ class RowVectors(Vectors):
             self.noise[columns] += np.minimum(errors, STORAGE_SHARE * self.squares[columns] ** 0.5)
             self._uncounted[columns] = 0.0
 
+    @cached_property
+    def _held(self) -> Array | None:
+        """Every column's vector, if they are few enough to keep."""
+        n_columns = self.design.n_columns
+        is_small = self.design.n_rows * n_columns <= _HELD_CELLS
+        return self._centred(np.arange(n_columns)) if is_small else None
+
     def of(self, columns: Array) -> Array:
+        # Terms of several columns ask for theirs many times over.
+        self._n_read += len(columns)
+        if self._n_read < self.design.n_columns / 4 or self._held is None:
+            return self._centred(columns)
+        return self._held[columns]
+
+    def _centred(self, columns: Array) -> Array:
         stored = self.design.stored[columns]
         if self.design.sparse is None:
             chunk = self.dense[:, stored].astype(np.float64, copy=False)

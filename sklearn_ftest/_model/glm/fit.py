@@ -84,7 +84,7 @@ def likelihood_model(
     options: FitOptions,
     positions: list[int] | None = None,
 ) -> LikelihoodModel:
-    """Fit the terms that these are the moments of. ``positions`` has their inputs in the source."""
+    """Fit some terms, given their moments. ``positions`` has their inputs in the source."""
     family = cast(Family, options.family)
     coding, moments = terms.coding, about_event(moments, family)
     passes = RowPasses(source, coding, positions, moments.targets.classes)

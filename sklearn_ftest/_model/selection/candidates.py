@@ -8,8 +8,10 @@ from ..._data.design.coding import MAX_DESIGN_COLUMNS, Coding
 from ..._data.design.terms import Terms
 from ..._data.reading.sample import Sample
 from ..._data.reading.target import Targets
+from ..._linalg.from_rows.accumulate import RANKING_DIGITS
 from ..._linalg.from_rows.row_vectors import RowVectors
 from ..._linalg.r_factor import Counts
+from ..._linalg.structured_qr import MANY_COLUMNS
 from ..._linalg.vectors import RFactorVectors, Vectors
 from ..._search.criteria.base import MoveTest
 from ..._search.criteria.partial_f import PartialF
@@ -57,8 +59,11 @@ def wants_moments(coding: Coding, n_rows: int, direction: str, is_reweighted: bo
 
 
 class CodedRows(NamedTuple):
+    """``moments``, if any, are good enough to rank by. The chosen terms are fitted on the rows."""
+
     sample: Sample
     coding: Coding
+    moments: Moments | None = None
 
 
 def search_data(
@@ -69,9 +74,13 @@ def search_data(
     # On demand, a search holds several copies of the classes' indicators.
     is_costly = targets.classes is not None and 8 * n_rows * targets.n_responses > _MOST_CELLS_HELD
     is_costly = is_costly and coding.n_columns <= min(n_rows, MAX_DESIGN_COLUMNS)
-    if is_costly or wants_moments(coding, n_rows, direction, is_reweighted):
-        return moments_of(sample, coding)
-    return CodedRows(sample, coding)
+    if not (is_costly or wants_moments(coding, n_rows, direction, is_reweighted)):
+        return CodedRows(sample, coding)
+    # Many generated columns are aliased by construction, and factoring them in full is slow.
+    is_generated = coding.product_list and coding.product_list.generated
+    if is_generated and coding.n_columns >= MANY_COLUMNS and direction != "backward":
+        return CodedRows(sample, coding, moments_of(sample, coding, RANKING_DIGITS))
+    return moments_of(sample, coding)
 
 
 @dataclass
@@ -96,11 +105,12 @@ class SelectionProblem:
         intercept = options.intercept
         terms = Terms.of(data.coding.for_search(intercept), feature_groups)
         vectors: Vectors
-        if isinstance(data, Moments):
-            r_factor = recoded(data, terms.coding)
+        if moments := data if isinstance(data, Moments) else data.moments:
+            r_factor = recoded(moments, terms.coding)
             vectors, counts = RFactorVectors(r_factor, intercept), r_factor.counts
-            dropped_rows, targets = data.dropped_rows, data.targets
+            dropped_rows, targets = moments.dropped_rows, moments.targets
         else:
+            assert isinstance(data, CodedRows)
             terms.check_width()
             with data.sample.explaining():
                 vectors = RowVectors(data.sample.rows(terms.coding), intercept)
@@ -114,6 +124,11 @@ class SelectionProblem:
         is_ambiguous = are_ambiguous(options.weight_type, counts, dropped_rows)
         test = PartialF if targets.is_single else wilks_test(null_model)
         return cls(data, terms, test(space), weight_type, is_ambiguous)
+
+    @property
+    def moments(self) -> Moments | None:
+        """Those of all the candidates, if they were formed."""
+        return self.data if isinstance(self.data, Moments) else self.data.moments
 
     @property
     def targets(self) -> Targets:

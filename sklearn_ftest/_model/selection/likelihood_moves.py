@@ -11,7 +11,7 @@ from ..._data.reading.sample import Sample
 from ..._data.sources import Source
 from ..._linalg.arrays import Array
 from ..._linalg.design_matrix import Rows
-from ..._linalg.from_rows.accumulate import accumulate
+from ..._linalg.from_rows.accumulate import RANKING_DIGITS, accumulate
 from ..._linalg.from_rows.row_vectors import RowVectors
 from ..._linalg.r_factor import Counts, RFactor, merge_chunks
 from ..._linalg.vectors import RFactorVectors, Vectors
@@ -19,10 +19,10 @@ from ..._search.criteria.likelihood import LikelihoodRatio, RobustScore, ScoreTe
 from ..._search.criteria.robust_moves import RobustMoves
 from ..._search.models.likelihood_fits import LikelihoodFits, Working
 from ..._stats.glm.family import Family
-from ..._stats.glm.likelihood import WORKING_DIGITS, working_rows
+from ..._stats.glm.likelihood import working_rows
 from ..glm.outcomes import about_event, classes_of
 from ..glm.refits import Refits
-from ..moments import Moments, require_r_factor
+from ..moments import require_r_factor
 from ..parameters.fit_options import FitOptions
 from ..regression.covariance import leverage_power, meat_of
 from ..regression.passes import RowPasses
@@ -32,11 +32,11 @@ from .candidates import SelectionProblem
 def likelihood_test(
     problem: SelectionProblem, source: Source, options: FitOptions, criterion: str
 ) -> ScoreTest:
-    family, data = cast(Family, options.family), problem.data
+    family = cast(Family, options.family)
     options, targets = options.for_weights(problem.weight_type), problem.targets
     passes = RowPasses(source, problem.terms.coding, classes=classes_of(targets, family))
-    if isinstance(data, Moments):
-        r_factor = require_r_factor(about_event(data, family))
+    if problem.moments is not None:
+        r_factor = require_r_factor(about_event(problem.moments, family))
         refits = Refits.of(passes, options, mean := r_factor.means[-1], r_factor.counts)
         reweighted = partial(_from_moments, refits)
     else:
@@ -74,7 +74,7 @@ def _from_moments(refits: Refits, coef: Array) -> Vectors:
 
 
 def _r_factors(reweigh: Callable[[Rows], Rows], rows: Rows, *_: Sample) -> list[RFactor]:
-    return [accumulate(reweigh(rows), WORKING_DIGITS)] if rows.design.n_rows else []
+    return [accumulate(reweigh(rows), RANKING_DIGITS)] if rows.design.n_rows else []
 
 
 def _robust_moves(passes: RowPasses, options: FitOptions, working: Working) -> RobustMoves:

@@ -61,7 +61,8 @@ def _robust_moves(problem: SelectionProblem, source: Source, options: FitOptions
         problem.space,
     )
     meat = partial(meat_of, passes=passes, options=options, null_model=space.null_model)
-    return RobustMoves(space, meat, leverage_power(options))
+    rows = passes.in_memory
+    return RobustMoves(space, meat, leverage_power(options), rows.design.n_rows if rows else 0)
 
 
 def _signs(problem: SelectionProblem, rule: Rule) -> Signs:

@@ -205,7 +205,7 @@ def select_in(
         )
     return Selection(
         terms,
-        problem.data if isinstance(problem.data, Moments) else None,
+        problem.moments,
         rule,
         auto if search_options.enters_by_auto else None,
         path,

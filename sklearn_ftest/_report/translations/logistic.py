@@ -73,8 +73,8 @@ LOGISTIC_WORDS = {
         "{method}によるロジスティック回帰分析(目的変数: {target})",
     ),
     "logistic:robust_steps": (
-        "Each step has the robust Wald test of its term in the larger model",
-        "各ステップは、大きい方のモデルにおける頑健な Wald 検定による",
+        "Each step has the robust Wald test of its term; separated rows add their likelihood ratio",
+        "各ステップは、大きい方のモデルにおける頑健な Wald 検定による(分離したケースは尤度比)",
     ),
     "logistic:precision": ("Weights: prior (n = {0})", "重み: 事前の重み(n = {0})"),
     "logistic:clusters": ("Clusters: {0}", "クラスター数: {0}"),

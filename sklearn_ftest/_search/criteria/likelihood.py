@@ -1,12 +1,12 @@
 """Tests of moves among likelihood models. A term's *ratio* is its chi-squared statistic."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._linalg.arrays import Array
+from ..._linalg.arrays import NO_COLUMNS, Array
 from ..._stats.distributions import chi2_tail
 from ..._stats.least_squares.fit_measures import NullModel
 from ..._stats.least_squares.solution import Solution
@@ -20,6 +20,8 @@ from .thresholds import ByChi2, ByCriterion, ByF, ByP, Threshold
 from .tolerances import left_out
 
 _NO_CHANGE = 1e-8
+# With this share of the ordinary variance added, separated rows add nothing to a Wald test.
+_TRACE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,9 @@ class ScoreTest(MoveTest):
         return self._scores(state, terms)
 
     def _scores(self, state: State, terms: Array) -> Array:
-        space, weighted, _ = self.fits.working(state.members)
+        # Which columns are redundant does not depend on the weights, and is slow to find.
+        redundant = state.entries.origin.redundant if state.entries else NO_COLUMNS
+        space, weighted, _ = self.fits.working(state.members, redundant=redundant)
         ss = OBSERVED.sums_of_squares(space.entries_of(weighted).values, space.terms)
         return ss[terms] / self.fits.setup.scale
 
@@ -187,12 +191,23 @@ class LikelihoodRatio(ScoreTest):
         return self._refit_tests(state, [self._larger(state, term) for term in listed], listed)
 
 
+class _MemberTests(NamedTuple):
+    """The robust Wald test of each term in a model, and the ``ordinary`` one of any that separate.
+
+    The ``design_effect`` is the robust variance of the mean over its ordinary one.
+    """
+
+    wald: Array
+    ordinary: dict[int, float]
+    design_effect: float
+
+
 class RobustScore(ScoreTest):
     """Ranks entries by the robust score test. A refit has the robust Wald test.
 
     ``moves_of`` gives the robust tests in a working space, each kind from one pass over the rows.
-    Separated rows show no scatter, so a term that separates some would pass any robust test. It is
-    held to its ordinary statistic over the design effect, as Rao and Scott correct that.
+    Separated rows show no scatter, so they would pass any robust test. Their part of a statistic
+    is the ordinary one over the design effect, as Rao and Scott correct that.
     """
 
     name = "robust_score"
@@ -202,7 +217,7 @@ class RobustScore(ScoreTest):
         super().__init__(fits)
         self._moves_of = moves_of
         self._of_entries: dict[Members, Array] = {}
-        self._of_members: dict[Members, tuple[Array, float, list[int]]] = {}
+        self._of_members: dict[Members, _MemberTests] = {}
         self._pure = fits.pure_terms()
 
     def confirms(self, state: State, term: int, critical: float) -> bool:
@@ -214,7 +229,7 @@ class RobustScore(ScoreTest):
             entries = working.space.entries_of(working.state)
             scores, live = np.full(len(entries.df), np.nan), entries.df.nonzero()[0]
             if len(pure := np.intersect1d(live, self._pure)):
-                scores[pure] = super()._scores(state, pure) / self._design_effect(state)
+                scores[pure] = super()._scores(state, pure) / self._effect(state)
             live = np.setdiff1d(live, pure)
             scores[live] = self._moves_of(working).of_entries(working.state, live, is_score=True)
             self._of_entries[state.members] = scores
@@ -224,20 +239,31 @@ class RobustScore(ScoreTest):
         return np.array([self._wald(state, *pair) for pair in zip(models, terms, strict=True)])
 
     def _wald(self, state: State, members: Members, term: int) -> float:
-        wald, _, separating = self._tests_in(members, state.members)
-        if term not in separating:
-            return float(wald[term])
-        (ratio,) = self._ratios(state, [members - {term}], [members])
-        return float(np.fmin(wald[term], ratio / self._design_effect(state)))
+        tests = self._tests_in(members, state.members)
+        if term not in tests.ordinary:
+            return float(tests.wald[term])
+        (ratio,), effect = self._ratios(state, [members - {term}], [members]), self._effect(state)
+        # What the ratio has beyond Wald's ordinary test is owed to the separated rows.
+        separated = max(ratio - tests.ordinary[term], 0.0) / effect
+        return float(np.minimum(tests.wald[term] + separated, ratio / effect))
 
-    def _design_effect(self, state: State) -> float:
-        return max(self._tests_in(state.members, state.members)[1] / self.fits.setup.scale, 1.0)
+    def _effect(self, state: State) -> float:
+        return self._tests_in(state.members, state.members).design_effect
 
-    def _tests_in(self, members: Members, near: Members) -> tuple[Array, float, list[int]]:
-        """Return a model's Wald tests, its intercept's variance, and the terms that separate."""
+    def _tests_in(self, members: Members, near: Members) -> _MemberTests:
         if members not in self._of_members:
             self.fits.working(near)
             working, solution = self.fits.working(members, near), self.fits.solution(members)
-            found = self._moves_of(working).of_members(working.state, solution)
-            self._of_members[members] = *found, self.fits.separating(members)
+            moves, scale = self._moves_of(working), self.fits.setup.scale
+            sandwich, ordinary = moves.sandwich(working.state, solution), {}
+            wald, covariance = moves.tests(solution, sandwich, members), sandwich.covariance
+            if separating := self.fits.separating(members):
+                raised = covariance + _TRACE * scale * np.eye(len(covariance))
+                sandwich = replace(sandwich, covariance=raised, leverage_one_rows=raised[:0])
+                wald[separating] = moves.tests(solution, sandwich, members)[separating]
+                for term in separating:
+                    own = solution.own_directions(self.space.terms[term]) @ solution.effects[0]
+                    ordinary[term] = own @ own / scale
+            effect = max(covariance[0, 0] / scale, 1.0)
+            self._of_members[members] = _MemberTests(wald, ordinary, effect)
         return self._of_members[members]

@@ -145,6 +145,11 @@ class PartialF(MoveTest):
         df, ss = abs(after.rank - rank), 0.0
         if effects is not None and df and not (before.is_perfect and after.is_perfect):
             own = effects.values[0][space.terms[term]]
+            if (
+                isinstance(effects.origin, Candidates) and effects.brought
+            ):  # It was ranked by fewer digits.
+                axes = space.entries_of(after).origin.basis.axes[rank:]
+                own = axes @ effects.origin.residuals[0]
             ss = float(own.dot(own))
         f = float(f_statistic(ss, df, state.rss, state.df_resid))
         yield Step(term, bool(move.adds), df, ss, f, state.df_resid, after.rss, after.rank)

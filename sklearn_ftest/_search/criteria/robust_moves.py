@@ -7,10 +7,10 @@ import numpy as np
 
 from ..._linalg.arrays import Array
 from ..._linalg.threads import blocks
-from ..._stats.covariance.extensions import Extensions, ExtensionScores
+from ..._stats.covariance.extensions import Extensions, ExtensionScores, Leverages
 from ..._stats.covariance.scores import Meat, Scores
 from ..._stats.least_squares.axes import Axes
-from ..._stats.least_squares.sandwich import variance_floor, with_level
+from ..._stats.least_squares.sandwich import Sandwich, variance_floor, with_level
 from ..._stats.least_squares.solution import Solution
 from ..models.entry_scores import Candidates
 from ..models.model_space import ModelSpace
@@ -24,9 +24,13 @@ class RobustMoves:
     """``meat_of`` makes the pass, with residuals divided by this ``power`` of 1 - leverage.
 
     A statistic is NaN where the test is undefined. ``n_clusters`` is known after the first pass.
+    ``n_rows`` is given for rows in memory.
     """
 
-    def __init__(self, space: ModelSpace, meat_of: Callable[[Scores], Meat], power: float) -> None:
+    def __init__(
+        self, space: ModelSpace, meat_of: Callable[[Scores], Meat], power: float, n_rows: int = 0
+    ) -> None:
+        self._n_rows, self._inverse = n_rows, np.empty((0, 0))
         self.space, self._meat_of, self._power = space, meat_of, power
         self.n_clusters: int | None = None
 
@@ -44,29 +48,47 @@ class RobustMoves:
         extensions = tuple(
             self._extensions(entries.origin, columns, df, read) for _, columns, df in batches
         )
-        scores = ExtensionScores(
-            self._axes(solution, read), self._power, read, extensions, is_score
-        )
+        axes, known = self._axes(solution, read), self._known_leverages(solution)
+        scores = ExtensionScores(axes, self._power, read, extensions, is_score, known)
         floor = variance_floor(state.rss, space.null_model.total)
         statistics = np.full(len(space.terms), np.nan)
         tests = scores.wald(self._pass(scores), state.df_resid, floor)
+        if known is not None:
+            known.n_axes, self._inverse = len(solution.kept), solution.inverse
         for (members, _, _), wald in zip(batches, tests, strict=True):
             statistics[members] = wald
         return statistics[terms]
 
-    def of_members(self, state: State, solution: Solution) -> tuple[Array, float]:
-        """Test every term of the model, given the others. Also return the intercept's variance."""
-        terms, read = self.space.terms, np.sort(solution.kept)
-        meat = self._pass(Scores(self._axes(solution, read), self._power, read))
+    def of_members(self, state: State, solution: Solution) -> Array:
+        """Test every term of the model, given the others."""
+        return self.tests(solution, self.sandwich(state, solution), state.members)
+
+    def sandwich(self, state: State, solution: Solution) -> Sandwich:
+        """Return the covariance along the model's axes, and along the mean without an intercept."""
+        axes = self._axes(solution, read := np.sort(solution.kept))
+        if not self._power:
+            axes = axes._replace(level=self.space.vectors.weight_sum**-0.5)
         floor = variance_floor(state.rss, self.space.null_model.total)
-        sandwich = meat.sandwich(state.df_resid, floor)
+        return self._pass(Scores(axes, self._power, read)).sandwich(state.df_resid, floor)
+
+    def tests(self, solution: Solution, sandwich: Sandwich, members: frozenset[int]) -> Array:
+        terms = self.space.terms
         by_column = np.zeros(len(terms.columns))
         by_column[solution.kept] = (solution.coef[0] / sandwich.slope_errors(solution)) ** 2
         statistics = terms.sum(by_column)
-        for term in state.members.intersection(terms.groups):
+        for term in members.intersection(terms.groups):
             if len(own := solution.own_directions(terms[term])):
                 statistics[term] = sandwich.wald(with_level(own), own @ solution.effects[0])
-        return statistics, float(sandwich.covariance[0, 0])
+        return statistics
+
+    def _known_leverages(self, solution: Solution) -> Leverages | None:
+        """An entry only adds axes, so the leverages of rows in memory are kept up to date."""
+        if not (self._power and self._n_rows):
+            return None
+        size = len(self._inverse)
+        if not (size and np.array_equal(solution.inverse[:size, :size], self._inverse)):
+            self._leverages = Leverages(np.zeros(self._n_rows))
+        return self._leverages
 
     def _pass(self, scores: Scores) -> Meat:
         meat = self._meat_of(scores)
@@ -110,19 +132,12 @@ class RobustMoves:
         self, candidates: Candidates, columns: Array, df: int, read: Array
     ) -> Extensions:
         vectors, (count, width) = self.space.vectors, columns.shape
-        coordinates, corners, effects = [], [], []
+        basis, slopes, corners, effects = candidates.basis, [], [], []
         for part in blocks(slice(0, count), max(_BLOCK_CELLS // (width * len(vectors.target)), 1)):
-            shared, left = candidates.basis.project(vectors.of(columns[part].ravel()))
-            axes, r_factors = np.linalg.qr(left.reshape(-1, width, left.shape[1]).mT)
-            coordinates.append(shared)
-            corners.append(np.linalg.inv(r_factors).mT)
-            effects.append(candidates.residuals[0] @ axes)
-        # What the stored means miss lies along the intercept's axis.
-        level = vectors.centre[1, columns.ravel()] * vectors.weight_sum**0.5
-        return Extensions(
-            np.searchsorted(read, columns),
-            np.column_stack([level, np.vstack(coordinates)]),
-            np.vstack(corners),
-            np.vstack(effects),
-            df,
-        )
+            shared, left = basis.project(vectors.of(columns[part].ravel()))
+            left = left.reshape(-1, width, left.shape[1])
+            slopes.append(shared @ basis.inverse.T)
+            corners.append(np.linalg.inv(np.linalg.qr(left.mT, mode="r")).mT)
+            effects.append(np.vecdot(corners[-1], (left @ candidates.residuals[0])[:, None]))
+        places = np.searchsorted(read, columns)
+        return Extensions(places, np.vstack(slopes), np.vstack(corners), np.vstack(effects), df)

@@ -113,5 +113,5 @@ class RobustWald(PartialF):
 
     def _of_removals(self, state: State, removals: Effects[Solution]) -> Array:
         if state.members not in self._removals:
-            self._removals[state.members] = self._moves.of_members(state, removals.origin)[0]
+            self._removals[state.members] = self._moves.of_members(state, removals.origin)
         return self._removals[state.members]

@@ -198,8 +198,13 @@ class Candidates:
             self.floors.squares[columns] = _floors(squares, vectors.noise[columns])
             self.products[:, columns] = self.residuals @ left.T
 
-    def effects_and_df(self, terms: IndexSets, batches: list[TermBatch]) -> tuple[Array, Array]:
-        """Return the effects of each term's entry and the rank that it adds. See `Effects`."""
+    def effects_and_df(
+        self, terms: IndexSets, batches: list[TermBatch], limit: float
+    ) -> tuple[Array, Array]:
+        """Return the effects of each term's entry and the rank that it adds. See `Effects`.
+
+        A term whose Gram has shrunk to this ``limit`` in some direction is scored by QR.
+        """
         effects = self.products / np.sqrt(self.squares)
         is_new = np.isfinite(self.squares)
         if not self.grams:
@@ -210,15 +215,15 @@ class Candidates:
         for batch, grams in zip(batches, self.grams[: len(batches)], strict=True):
             rows = (df[batch.terms] > 1).nonzero()[0]
             if len(rows):
-                self._score_jointly(effects, df, is_new, batch.take(rows), grams[rows])
+                self._score_jointly(effects, df, is_new, batch.take(rows), grams[rows], limit)
         return effects, df
 
     def _score_jointly(
-        self, effects: Array, df: Array, is_new: Array, batch: TermBatch, grams: Array
+        self, effects: Array, df: Array, is_new: Array, batch: TermBatch, grams: Array, limit: float
     ) -> None:
         basis, is_used = self.basis, batch.is_real & is_new[batch.columns]
         inverse_diagonal = whiten(effects, self.products, batch.columns, is_used, grams)
-        for row in self._doubtful(batch.columns, inverse_diagonal):
+        for row in self._doubtful(batch.columns, inverse_diagonal, limit):
             columns = batch.columns[row, is_used[row]]
             larger = basis.extend(columns)
             self.tried = columns, larger
@@ -227,16 +232,18 @@ class Candidates:
             df[batch.terms[row]] = len(axes)
             self.redundant = np.append(self.redundant, larger.aliased[len(basis.aliased) :])
 
-    def _doubtful(self, columns: Array, inverse_diagonal: Array) -> Array:
+    def _doubtful(self, columns: Array, inverse_diagonal: Array, limit: float) -> Array:
         """Return the rows of a batch whose Grams have lost their digits, or may be only noise."""
         vectors = self.basis.vectors
         squares = vectors.squares[columns]
         noise = vectors.noise[columns] + self.basis.rounding_bound * np.sqrt(squares)
-        keeps_digits = (inverse_diagonal * squares).max(axis=1) * SHRINK_LIMIT < 1
+        keeps_digits = (inverse_diagonal * squares).max(axis=1) * limit < 1
         is_above_noise = np.vecdot(np.sqrt(inverse_diagonal), noise) < 1
         return (~(keeps_digits & is_above_noise)).nonzero()[0]
 
-    def score_with_parents(self, effects: Array, df: Array, parent_terms: ParentTerms) -> Brought:
+    def score_with_parents(
+        self, effects: Array, df: Array, parent_terms: ParentTerms, limit: float
+    ) -> Brought:
         """Make each generated term's ``effects`` and ``df`` those given its missing parents."""
         values = np.zeros((len(effects), len(parent_terms.slots.columns)))
         brought = Brought(values, np.zeros_like(df), np.zeros(len(df)))
@@ -254,7 +261,8 @@ class Candidates:
             joint = (inverses.mT @ self.products.T[columns]) * is_used[:, :, None]
             own_pivots = inverses.diagonal(axis1=1, axis2=2)[:, split:]
             brought.log_volume[terms] = -2 * np.log(own_pivots).sum(axis=1)
-            for row in self._doubtful(columns, np.where(is_used, row_squares(inverses), 0.0)):
+            inverse_diagonal = np.where(is_used, row_squares(inverses), 0.0)
+            for row in self._doubtful(columns, inverse_diagonal, limit):
                 joint[row], is_used[row], brought.log_volume[terms[row]] = self._refit_with_parents(
                     columns[row], is_used[row], split
                 )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._linalg.arrays import Array
+from ..._linalg.arrays import NO_COLUMNS, Array
 from ..._linalg.vectors import Vectors
 from ..._stats.glm.curvature import Start
 from ..._stats.glm.newton import NO_GAIN, SMALL_GAIN, Job, NewtonSetup, maximise
@@ -24,15 +24,16 @@ _BATCH_CELLS = 2**22
 
 
 class _Fit(NamedTuple):
-    """``coef`` are those of the model's columns, after the intercept."""
+    """``coef`` are the intercept's and the ``columns``'. A rough fit serves for tests only."""
 
+    columns: Array
     coef: Array
     deviance: float
     is_rough: bool
 
 
 class Working(NamedTuple):
-    """The space at a model's working weights, where its least squares fit is its own."""
+    """The space under a model's working weights, and the model's state in it."""
 
     space: ModelSpace
     state: State
@@ -70,17 +71,19 @@ class LikelihoodFits:
             self._fit(near, [members], NO_GAIN, goal)
         return members in self._fits and self._fits[members].deviance < goal
 
-    def working(self, members: Members, near: Members | None = None) -> Working:
+    def working(
+        self, members: Members, near: Members | None = None, redundant: Array = NO_COLUMNS
+    ) -> Working:
         """Return a model's working space. If it has no fit yet, that starts from one ``near``."""
         if members not in self._working:
             if members not in self._fits or self._fits[members].is_rough:
                 self._fit(near, [members], NO_GAIN)
             coef = np.zeros(len(self.space.terms.columns) + 1)
-            coef[np.append(0, self._columns(members) + 1)] = self._fits[members].coef
+            coef[np.append(0, self._fits[members].columns + 1)] = self._fits[members].coef
             space = self.space.with_vectors(self._reweighted(coef))
             # A step needs its own model's, and at most that of the model that it leads to.
             self._working = dict(list(self._working.items())[-2:])
-            self._working[members] = Working(space, space.state(members, "forward"), coef)
+            self._working[members] = Working(space, space.forward_state(members, redundant), coef)
         self._working[members] = self._working.pop(members)
         return self._working[members]
 
@@ -101,22 +104,24 @@ class LikelihoodFits:
         (is_pure,) = self._run([(np.arange(len(terms.columns)), pure_columns(self.setup.family))])
         return terms.count(is_pure).nonzero()[0]
 
-    def _columns(self, members: Members) -> Array:
-        return np.sort(self.space.terms.columns_of(members))
-
     def _fit(
         self, near: Members | None, models: list[Members], enough: float, goal: float = np.inf
     ) -> None:
-        starts = [self._start(near, members) for members in models]
-        jobs = [maximise(self.setup, start, enough=enough, goal=goal) for start in starts]
-        found = self._run(list(zip(map(self._columns, models), jobs, strict=True)))
-        for members, best in zip(models, found, strict=True):
+        jobs = [
+            (columns, maximise(self.setup, start, enough=enough, goal=goal))
+            for columns, start in (self._start(near, members) for members in models)
+        ]
+        for members, (columns, _), best in zip(models, jobs, self._run(jobs), strict=True):
             if best.has_converged or best.deviance <= goal:
-                self._fits[members] = _Fit(best.coef, best.deviance, enough > NO_GAIN)
+                self._fits[members] = _Fit(columns, best.coef, best.deviance, enough > NO_GAIN)
 
-    def _start(self, near: Members | None, members: Members) -> Start:
-        """Take a Newton step from a neighbour's fit, so that separated rows stay where they are."""
-        if near is None and members in self._fits:
+    def _start(self, near: Members | None, members: Members) -> tuple[Array, Start]:
+        """Return the columns that add rank, and a start that is one Newton step from a neighbour.
+
+        Rows that the neighbour separates then stay where they are.
+        """
+        known = self._fits.get(members)
+        if near is None and known:
             near = next(reversed(self._working))
         if near is None:
             solution = self.space.solve(self.space.basis_of(members))
@@ -126,9 +131,11 @@ class LikelihoodFits:
                 solution = space.trial(space.entries_of(state).origin, sorted(members - near))
             else:
                 solution = space.solve(space.basis_of(members))
-        start = Start.of(solution, self.setup.intercept, self._columns(members))
-        if members in self._fits:
-            return start._replace(coef=self._fits[members].coef)
-        if near is None:
+        columns = np.union1d(solution.kept, known.columns if known else NO_COLUMNS)
+        start = Start.of(solution, self.setup.intercept, columns)
+        if known:
+            start.coef[:] = 0.0
+            start.coef[np.append(0, columns.searchsorted(known.columns) + 1)] = known.coef
+        elif near is None:
             start.coef[0], start.coef[1:] = self.setup.null_level, 0.0
-        return start
+        return columns, start

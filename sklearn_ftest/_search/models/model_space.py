@@ -19,10 +19,12 @@ from .parent_terms import ParentTerms
 from .removal_scores import removal_scores
 from .residual_sscp import ResidualSSCP
 from .state import Effects, Move, State, with_hidden_df
-from .term_batches import batches_of
+from .term_batches import SHRINK_LIMIT, batches_of
 
 # A removal that shrinks another coefficient's variance by this factor has cost it two digits.
 _VARIANCE_SHRINK_LIMIT = 1e-4
+# Generated terms are many, and often nearly aliased. Six digits are enough to rank them.
+_RANKING_SHRINK_LIMIT = 1e-10
 # The size of a state's Python objects, apart from its numbers.
 _STATE_OVERHEAD_BYTES = 4000
 
@@ -78,6 +80,10 @@ class ModelSpace:
             state = self._from_scratch(members, direction)
             self._keep(state, direction)
         return state
+
+    def forward_state(self, members: frozenset[int], redundant: Array) -> State:
+        """Return a model's state, given some columns that are known to add nothing to it."""
+        return self._from_scratch(members, "forward", redundant)
 
     def state_of(self, basis: Basis, residuals: Array, direction: str) -> State:
         """Return the state of one-column terms, from each column's residuals and the target's."""
@@ -152,12 +158,15 @@ class ModelSpace:
     def _may_be_perfect(self, rss: float) -> bool:
         return rss <= PERFECT_SHARE * self.null_model.total or not self.null_model.total
 
-    def _from_scratch(self, members: frozenset[int], direction: str) -> State:
+    def _from_scratch(
+        self, members: frozenset[int], direction: str, redundant: Array = NO_COLUMNS
+    ) -> State:
         basis = self.basis_of(members)
         if direction == "backward":
             return self._of_solution(members, self.solve(basis), None)
         residuals = basis.project(self.responses)[1] if members else self.responses
         candidates = Candidates.of(basis, residuals, self._all_batches)
+        candidates.redundant = redundant
         return self._of_candidates(members, candidates, direction)
 
     def _with(self, state: State, terms: Sequence[int], direction: str) -> State:
@@ -188,11 +197,15 @@ class ModelSpace:
         return self._of_solution(members, solution, self._entry_scores(candidates))
 
     def _entry_scores(self, candidates: Candidates) -> Effects[Candidates]:
-        effects, df = candidates.effects_and_df(self.terms, self.batches)
+        limit = _RANKING_SHRINK_LIMIT if self.auto_parents else SHRINK_LIMIT
+        effects, df = candidates.effects_and_df(self.terms, self.batches, limit)
         if self.parent_terms is None:
             return Effects(effects, with_hidden_df(df, self.terms, self.vectors), candidates)
         return Effects(
-            effects, df, candidates, candidates.score_with_parents(effects, df, self.parent_terms)
+            effects,
+            df,
+            candidates,
+            candidates.score_with_parents(effects, df, self.parent_terms, limit),
         )
 
     def _of_candidates(

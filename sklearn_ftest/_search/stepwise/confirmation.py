@@ -30,12 +30,18 @@ class Confirmation(Constraint):
         self._moves, self._level, self._space = moves, level, moves.space
         self._members: frozenset[int] | None = None
         self._passes: dict[int, bool] = {}
+        self._undefined: list[int] = []
 
     def vetoed(self, state: State, term: int) -> list[int]:
         if term not in self._space.auto_parents:
             return []
         if state.members != self._members:
+            # A row of leverage 1, which leaves a test undefined, keeps it in every larger model.
+            if self._members is None or not self._members < state.members:
+                self._undefined = []
             self._members, self._passes = state.members, {}
+        if term in self._undefined:
+            return list(self._undefined)
         if term not in self._passes:
             self._test(state, term)
         return [each for each, passes in self._passes.items() if not passes]
@@ -53,7 +59,7 @@ class Confirmation(Constraint):
             log_p = np.zeros(len(ratios))
             log_p[live] = log_ratio_tail(ratios[live], entries.df[live], df_resid[live])
             is_next = (log_p >= log_p[term]) & (log_p < np.log(self._level))
-            is_next[[term, *self._passes]] = False
+            is_next[[term, *self._passes, *self._undefined]] = False
             ranked = np.flatnonzero(is_next)[np.argsort(log_p[is_next])]
             # A term that needs no confirming would enter before any weaker one is asked about.
             likely = takewhile(space.auto_parents.__contains__, ranked.tolist())
@@ -62,6 +68,7 @@ class Confirmation(Constraint):
         p = f_tail(self._moves.of_entries(state, terms) / df, df, df_resid[terms])
         # A perfect fit has no errors that could be unequal.
         passes = (p < self._level) | np.isinf(ratios[terms])
+        self._undefined += terms[np.isnan(p) & ~passes].tolist()
         self._passes.update(zip(terms.tolist(), passes.tolist(), strict=True))
 
 

@@ -19,15 +19,23 @@ from .scores import FULL_LEVERAGE, Meat, Scored, Scores
 class Extensions(NamedTuple):
     """Models that add equally many axes, of which the last ``df`` are tested.
 
-    For each model: its new ``columns``, their ``coordinates`` on the shared axes, the ``corners``
+    For each model: its new ``columns``, their ``slopes`` on the shared columns, the ``corners``
     that turn what is left of them into the new axes, and the target's ``effects`` along those.
     """
 
     columns: Array
-    coordinates: Array
+    slopes: Array
     corners: Array
     effects: Array
     df: int
+
+
+@dataclass
+class Leverages:
+    """Each row's squared coordinates on a model's first axes. A pass adds those on the rest."""
+
+    squares: Array
+    n_axes: int = 0
 
 
 @dataclass(frozen=True)
@@ -37,24 +45,36 @@ class ExtensionScores(Scores):
     batches: tuple[Extensions, ...] = ()
     # Whether the residuals and leverages are those without the tested axes.
     is_score: bool = False
+    leverages: Leverages | None = None
 
     @property
     def width(self) -> int:
         return sum(len(batch.columns) * batch.df for batch in self.batches)
 
     def of(self, rows: Rows, block: slice) -> Scored:
-        values = rows.design.block(block)
-        shared, residuals, copies = self.axes.observe(rows, block, values)
-        roots = self.axes.scales(rows, block)[0]
-        room = 1 - self.axes.leverage(rows, block, shared) if self.power else residuals
-        scores = np.empty((self.width, len(values)))
+        axes, known = self.axes, self.leverages or Leverages(np.zeros(rows.design.n_rows))
+        roots, copies = axes.scales(rows, block)
+        new_axes = axes.inverse[:, known.n_axes :] if self.power else axes.inverse[:, :0]
+        slopes = [batch.slopes.T for batch in self.batches]
+        coef = np.column_stack([axes.inverse @ axes.effects, *slopes, new_axes])
+        part = rows.design.take(block)
+        explained = axes.times(part, slice(None), coef).T
+        residuals = rows.target[block] - axes.means[-1] - axes.remainders[-1] - explained[0]
+        squares = known.squares[block]
+        squares += np.square(explained[len(explained) - new_axes.shape[1] :]).sum(axis=0)
+        room = axes.level**2 + squares + rows.design.absorbed_leverage(block)
+        if roots is not None:
+            residuals, room = residuals * roots, room * roots**2
+        room, start = 1 - room, 1
+        scores = np.empty((self.width, len(residuals)))
         for batch, out in zip(self.batches, self._by_batch(scores), strict=True):
             columns = batch.columns.ravel()
-            new = values.T[columns]
-            new -= self.axes.means[columns, None]
+            new = part.select(columns).block(slice(None)).T
+            new -= axes.means[columns, None]
+            new -= explained[start : (start := start + len(columns))]
+            new -= axes.remainders[columns, None]
             if roots is not None:
                 new *= roots
-            new -= batch.coordinates @ shared.T
             new = new.reshape(*batch.columns.shape, -1)
             # A stack of 1 x 1 products is far slower than broadcasting.
             times: Any = np.multiply if new.shape[1] == 1 else np.matmul
@@ -69,7 +89,7 @@ class ExtensionScores(Scores):
             if self.power:
                 _divide_by_room(left, room, fitted, own, self.power)
             np.multiply(own, left, out=out)
-        return Scored(scores.T, copies, shared[:0])
+        return Scored(scores.T, copies, np.empty((0, len(axes.effects) + 1)))
 
     def products(self, values: Array) -> Array:
         return np.concatenate(

@@ -25,7 +25,7 @@ Penalty: TypeAlias = Callable[[Design, Array, Array | None, Array, Array], None]
 # The exponential and logarithm of a row cost about as much as reading this many cells.
 _ROW_CELLS = 10
 # Working weights are known to no more digits than this, so their cross-products need no more.
-WORKING_DIGITS = 8
+_WORKING_DIGITS = 8
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def gradient(family: Family, coef: Array, rows: Rows) -> Gradient:
 
 def information(family: Family, coef: Array, penalty: Penalty | None, rows: Rows) -> Information:
     deviance, working, _ = _reweighted(family, coef, penalty, rows)
-    return Information(deviance, accumulate(working, WORKING_DIGITS))
+    return Information(deviance, accumulate(working, _WORKING_DIGITS))
 
 
 def working_rows(

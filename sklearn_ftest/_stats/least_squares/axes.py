@@ -6,6 +6,7 @@ import numpy as np
 
 from ..._linalg.arrays import Array, row_squares
 from ..._linalg.design_matrix import Design, Rows
+from .sandwich import with_level
 
 # Fewer sparse columns are faster to write out.
 _MANY_SPARSE = 32
@@ -43,28 +44,24 @@ class Axes(NamedTuple):
         return out
 
     def coordinates_of(self, design: Design, block: slice) -> Array:
-        """Return a block's coordinates, without writing out its sparse part."""
         if design.n_columns - design.n_dense < _MANY_SPARSE:
             return self.coordinates(design.block(block))
-        part, n_dense = design.take(block), design.n_dense
-        inverse, means = (
-            np.zeros((design.n_columns, len(self.effects) + 1)),
-            np.empty(design.n_columns),
-        )
-        inverse[design.stored[self.kept], 1:], means[design.stored] = self.inverse, self.means[:-1]
-        level = -means[n_dense:] @ inverse[n_dense:] - self.remainders[:-1] @ inverse[design.stored]
-        level[0] = self.level
-        centred = np.column_stack([part.dense - means[:n_dense], np.ones(part.n_rows)])
-        out = part.sparse @ inverse[n_dense:]
-        out += centred @ np.vstack([inverse[:n_dense], level])
+        out = self.times(design, block, with_level(self.inverse))
+        out[:, 0] = self.level
         return out
 
-    def observe(self, rows: Rows, block: slice, values: Array | None = None) -> Observations:
-        """Read a block of the rows. ``values`` is that block of the design, if it is at hand."""
-        if values is None:
-            coordinates = self.coordinates_of(rows.design, block)
-        else:
-            coordinates = self.coordinates(values)
+    def times(self, design: Design, block: slice, coef: Array) -> Array:
+        """Multiply a block's centred, kept columns, without writing out its sparse part."""
+        part, n_dense = design.take(block), design.n_dense
+        spread, means = np.zeros((design.n_columns, coef.shape[1])), np.empty(design.n_columns)
+        spread[design.stored[self.kept]], means[design.stored] = coef, self.means[:-1]
+        level = means[n_dense:] @ spread[n_dense:] + self.remainders[:-1][self.kept] @ coef
+        out = (part.dense - means[:n_dense]) @ spread[:n_dense]
+        out -= level
+        return out if part.sparse is None else np.add(out, part.sparse @ spread[n_dense:], out=out)
+
+    def observe(self, rows: Rows, block: slice) -> Observations:
+        coordinates = self.coordinates_of(rows.design, block)
         residuals = rows.target[block] - self.means[-1] - self.remainders[-1]
         residuals -= coordinates[:, 1:] @ self.effects
         roots, copies = self.scales(rows, block)

@@ -253,3 +253,22 @@ def test_a_generated_term_pays_the_log_of_the_rarer_count_for_each_df():
         ratio = tables.step_table(free).set_index("feature").chi2["curve(x)"]
         assert found.rule.price == np.log(y.sum())
         assert (len(found.path.chosen) == 2) == (ratio > 3 * np.log(y.sum()))
+
+
+@pytest.mark.parametrize("fit_intercept", [True, False])
+def test_one_separated_cluster_does_not_enter(fit_intercept):
+    groups = np.arange(400) // 20
+    fit = {"cov_type": "cluster", "fit_intercept": fit_intercept}
+    assert not search(pd.DataFrame({"d": groups == 1}), groups % 2, None, groups, fit).path.chosen
+
+
+@pytest.mark.filterwarnings("ignore:The classes are separated")
+def test_a_level_of_one_row_leaves_the_rest_of_its_category_to_the_robust_test():
+    rng, entered, groups = np.random.default_rng(0), 0, np.arange(1800) // 60
+    for _ in range(25):
+        h = rng.choice(list("ab"), 1800)
+        y = rng.logistic(size=1800) < 2 * rng.normal(size=30)[groups] * np.where(h == "a", 1, -1)
+        h[0] = "z"
+        found = search(pd.DataFrame({"h": h}), y, None, groups, {"cov_type": "cluster"})
+        entered += len(found.path.chosen)
+    assert entered <= 4  # By the ordinary test, 15 would.
