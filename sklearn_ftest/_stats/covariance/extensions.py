@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._linalg.arrays import Array
-from ..._linalg.design_matrix import Rows
+from ..._linalg.design_matrix import BLOCK_CELLS, Rows
 from ..least_squares.sandwich import ROUNDING_SHARE
 from .scores import FULL_LEVERAGE, Meat, Scored, Scores
+
+_LONG_BLOCK = 6000
 
 
 class Extensions(NamedTuple):
@@ -50,6 +52,11 @@ class ExtensionScores(Scores):
     @property
     def width(self) -> int:
         return sum(len(batch.columns) * batch.df for batch in self.batches)
+
+    @property
+    def least_rows(self) -> int:
+        # A block costs a call for each derived column, and holds only a few columns of results.
+        return min(_LONG_BLOCK, 4 * BLOCK_CELLS // sum(each.columns.size for each in self.batches))
 
     def of(self, rows: Rows, block: slice) -> Scored:
         axes, known = self.axes, self.leverages or Leverages(np.zeros(rows.design.n_rows))

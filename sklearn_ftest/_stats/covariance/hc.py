@@ -13,7 +13,7 @@ def independent_meat(scores: Scores, rows: Rows) -> Meat:
     def of_span(span: slice) -> Meat:
         total = scores.meat(scores.products(np.empty((0, scores.width))), None)
         products, exact = total.products, [total.leverage_one_rows]
-        for block in observation_blocks(rows, span):
+        for block in observation_blocks(rows, span, scores.least_rows):
             values, copies, leverage_one_rows = scores.of(rows, block)
             if rows.weights is not None:
                 values *= np.sqrt(copies)[:, None]

@@ -70,6 +70,11 @@ class Scores:
     def width(self) -> int:
         return len(self.axes.effects) + 1
 
+    @property
+    def least_rows(self) -> int:
+        """The fewest rows that are worth a block."""
+        return 0
+
     def work(self, rows: Rows) -> float:
         # Coordinates cost twice as much as the symmetric product of the scores.
         return rows.design.n_rows * rows.design.n_columns * 3 * (CELL_COST + len(self.axes.effects))

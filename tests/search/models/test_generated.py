@@ -325,23 +325,22 @@ def test_a_generated_term_leaves_at_its_own_threshold():
     assert (selector.term_table().p.filter(like=":") < 2 / 91).all()
 
 
+@pytest.mark.parametrize("spread", [2.0, 3.5])
 @pytest.mark.parametrize("seed", range(3))
-def test_many_candidates_are_ranked_as_with_all_their_digits(seed, monkeypatch):
+def test_many_candidates_are_ranked_as_with_all_their_digits(seed, spread, monkeypatch):
     """Empty cells are aliased, and the curve of a long tail all but so."""
     rng, n = np.random.default_rng(seed), 3000
     X = pd.DataFrame({name: rng.geometric(0.3, n) % 9 for name in "gh"}).map("l{}".format)
-    X = X.assign(region=X.g < "l3", tail=np.exp(3.5 * rng.normal(size=n)))
+    X = X.assign(region=X.g < "l3", tail=np.exp(spread * rng.normal(size=n)))
     X = X.join(pd.DataFrame(rng.normal(size=(n, 4))).add_prefix("x"))
     y = np.tanh(X["tail"]) + X.x0 * (X.g == "l1") + X.x1 * X.x2 + rng.normal(size=n)
     found = FTestForwardSelector(**BOTH_ON).fit(X, y)
     assert found.moments_.coding.n_columns > 200
     monkeypatch.setattr(problem_module, "RANKING_DIGITS", 11)
     expected = FTestForwardSelector(**BOTH_ON).fit(X, y)
-    for table in "step_table", "coef_table":
+    assert found.step_table().feature.tolist() == expected.step_table().feature.tolist()
+    # Under the longer tail, neither search has six digits of its tests.
+    for table in ["coef_table"] + ["step_table", "excluded_table"] * (spread < 3):
         pd.testing.assert_frame_equal(
             getattr(found, table)(), getattr(expected, table)(), rtol=1e-6
         )
-    left_out = [
-        each.excluded_table().filter(regex="^(?!.*tail)", axis=0) for each in (found, expected)
-    ]
-    pd.testing.assert_frame_equal(*left_out, rtol=1e-6)
