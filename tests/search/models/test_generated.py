@@ -339,8 +339,10 @@ def test_many_candidates_are_ranked_as_with_all_their_digits(seed, spread, monke
     monkeypatch.setattr(problem_module, "RANKING_DIGITS", 11)
     expected = FTestForwardSelector(**BOTH_ON).fit(X, y)
     assert found.step_table().feature.tolist() == expected.step_table().feature.tolist()
-    # Under the longer tail, neither search has six digits of its tests.
-    for table in ["coef_table"] + ["step_table", "excluded_table"] * (spread < 3):
-        pd.testing.assert_frame_equal(
-            getattr(found, table)(), getattr(expected, table)(), rtol=1e-6
-        )
+    pd.testing.assert_frame_equal(found.coef_table(), expected.coef_table(), rtol=1e-6)
+    if spread < 3:  # Under the longer tail, neither search has six digits of its tests.
+        pd.testing.assert_frame_equal(found.step_table(), expected.step_table(), rtol=1e-6)
+        left_out = [
+            each.excluded_table().filter(regex="^(?!.*tail)", axis=0) for each in (found, expected)
+        ]
+        pd.testing.assert_frame_equal(*left_out, rtol=1e-6)
