@@ -1,12 +1,14 @@
-"""Linear and logistic regression with their inference tables, and stepwise selection."""
+"""Linear, logistic and log-link regression with inference tables, and stepwise selection."""
 
 from ._estimators.compare_forest import ForestComparison, compare_with_forest
 from ._estimators.compare_models import ModelComparison, compare_blocks, compare_models
 from ._estimators.from_json import from_json
 from ._estimators.pool_models import PooledModel, pool_models
+from ._estimators.regressions.glm import FTestGLMRegression
 from ._estimators.regressions.linear import FTestLinearRegression
 from ._estimators.regressions.logistic import FTestLogisticRegression
 from ._estimators.selectors.best_subset import BestSubsetSelector
+from ._estimators.selectors.glm import FTestGLMSelector
 from ._estimators.selectors.logistic import FTestLogisticSelector
 from ._estimators.selectors.stepwise import FTestForwardSelector
 from ._estimators.selectors.stepwise_cv import FTestForwardSelectorCV
@@ -25,6 +27,8 @@ __all__ = [
     "FTest",
     "FTestForwardSelector",
     "FTestForwardSelectorCV",
+    "FTestGLMRegression",
+    "FTestGLMSelector",
     "FTestLinearRegression",
     "FTestLogisticRegression",
     "FTestLogisticSelector",

@@ -10,15 +10,14 @@ from sklearn.utils import Tags
 
 from .._data.sources.answers import Answer, Labels, LogProbabilities, Probabilities
 from .._linalg.arrays import Array
-from .._model import from_estimator
-from .._model.inference import tables
 from .._model.parameters.checks import check_choice
 from .._model.regression.scoring import accuracy
 from .._stats.glm.binomial import Binomial
-from .predictor import DaskCollection, ModelMixin
+from .likelihood import LikelihoodMixin
+from .predictor import DaskCollection
 
 
-class BinaryClassifierMixin(ClassifierMixin, ModelMixin):
+class BinaryClassifierMixin(ClassifierMixin, LikelihoodMixin):
     """Turns the model's logits into classes and probabilities."""
 
     classes_: Array
@@ -148,23 +147,6 @@ class BinaryClassifierMixin(ClassifierMixin, ModelMixin):
             ``prediction``, ``lower`` and ``upper``, as in `FTestLinearRegression.predict_interval`.
         """
         return expit(self._interval_table(X, confidence, "mean"))
-
-    def term_table(self, X: Any = None, y: Any = None, sample_weight: Any = None) -> pd.DataFrame:
-        """Test each term, given all the others but those that contain it (Type II).
-
-        Parameters
-        ----------
-        X, y, sample_weight : optional
-            The rows that were fitted. A model of more than 2²⁰ cells keeps none, and without them
-            has only Wald tests.
-
-        Returns
-        -------
-        DataFrame
-            ``df chi2 p``: likelihood-ratio tests, as in ``car::Anova``, or Wald tests under a
-            robust ``cov_type``. ``attrs["test"]`` says which.
-        """
-        return tables.term_table(from_estimator.tested_model(self, X, y, sample_weight))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

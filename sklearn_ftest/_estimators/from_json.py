@@ -5,9 +5,11 @@ from typing import Any
 from .._linalg.threads import serial_blas
 from .._model.storage.envelope import loads
 from .._model.storage.moments import MOMENTS
+from .regressions.glm import FTestGLMRegression
 from .regressions.linear import FTestLinearRegression
 from .regressions.logistic import FTestLogisticRegression
 from .selectors.best_subset import BestSubsetSelector
+from .selectors.glm import FTestGLMSelector
 from .selectors.logistic import FTestLogisticSelector
 from .selectors.stepwise import FTestForwardSelector
 from .selectors.stepwise_cv import FTestForwardSelectorCV
@@ -16,6 +18,8 @@ _ESTIMATORS = (
     BestSubsetSelector,
     FTestForwardSelector,
     FTestForwardSelectorCV,
+    FTestGLMRegression,
+    FTestGLMSelector,
     FTestLinearRegression,
     FTestLogisticRegression,
     FTestLogisticSelector,

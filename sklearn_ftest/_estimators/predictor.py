@@ -65,8 +65,9 @@ class ModelMixin(TableEstimator):
         DataFrame
             ``mean``, then each term's contribution less its training mean, with X's index. A row
             sums to its prediction before the target's clipping, or to its logit. With ``log(y)``
-            or ``sqrt(y)`` in the formula, the sum is on that scale. Means are weighted as the fit
-            was. Without an intercept, nothing is centred and ``mean`` is 0.
+            or ``sqrt(y)`` in the formula, or a log link, the sum is on that scale, and any offset
+            is its last part. Means are weighted as the fit was. Without an intercept,
+            nothing is centred and ``mean`` is 0.
 
         Examples
         --------
@@ -95,7 +96,7 @@ class ModelMixin(TableEstimator):
         return interval_table(model, source, from_estimator.options_of(self), confidence, kind)
 
 
-class PredictorMixin(ModelMixin):
+class NumbersMixin(ModelMixin):
     """Predicts a numeric target."""
 
     @overload
@@ -124,6 +125,10 @@ class PredictorMixin(ModelMixin):
             ``prediction``: of X's kind, or in Arrow for a DuckDB relation or a stream.
         """
         return self._predict(self._open_to_predict(X, keep), NUMBERS)
+
+
+class PredictorMixin(NumbersMixin):
+    """Scores and checks a least squares fit."""
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Return the R² of the predictions.

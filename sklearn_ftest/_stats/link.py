@@ -26,10 +26,14 @@ def _skew(logits: Array) -> Array:
     return _variance(logits) * (1 - 2 * special.expit(logits))
 
 
+def _exp(logs: Array) -> Array:
+    return np.exp(np.clip(logs, -700, 700))  # Never 0, and never infinite.
+
+
 LOGIT = Link("logit", special.expit, _variance, _skew)
 # By the function that a formula applies to the target. No root is below zero, as in emmeans.
 LINKS: dict[str | None, Link] = {
-    "log": Link("log", np.exp, np.exp, np.exp),
+    "log": Link("log", _exp, _exp, _exp),
     "sqrt": Link(
         "sqrt",
         lambda roots: np.maximum(roots, 0.0) ** 2,

@@ -53,6 +53,14 @@ def target_function(text: str | None) -> str | None:
         return _sides(text).function
 
 
+def formula_exposure(text: str | None) -> str | None:
+    """Return the name that stands in ``offset(log())``, if any."""
+    if text is None:
+        return None
+    with _reading(text):
+        return _sides(text).exposure
+
+
 def has_intercept(text: str) -> bool:
     with _reading(text):
         return _sides(text).has_intercept
@@ -158,6 +166,7 @@ class _Sides(NamedTuple):
     function: str | None
     has_intercept: bool
     predictors: Tree
+    exposure: str | None
 
 
 @lru_cache(maxsize=64)
@@ -168,14 +177,26 @@ def _sides(text: str) -> _Sides:
         target, function = _target(left[0]) if left else (None, None)
     if not (isinstance(tree, Node) and tree.symbol == "sum"):
         tree = Node("sum", (Node("+", (tree,)),))
-    intercept, summands = True, []
+    intercept, summands, exposure = True, [], None
     for summand in tree.operands:
         match summand:
             case Node(sign, (Leaf("0" | "1" as number),)):
                 intercept = (sign, number) in (("+", "1"), ("-", "0"))
+            case Node("+", (Leaf(call),)) if call.startswith("offset(") and exposure is None:
+                exposure = _exposure(call)
             case _:
                 summands.append(summand)
-    return _Sides(target, function, intercept, Node("sum", tuple(summands)))
+    return _Sides(target, function, intercept, Node("sum", tuple(summands)), exposure)
+
+
+def _exposure(text: str) -> str:
+    call = re.fullmatch(r"offset\(\s*log\(\s*(.*?)\s*\)\s*\)", text)
+    if (name := call and plain_name(call[1])) is None:
+        raise FormulaError(
+            "an offset must be the log of one column, as in offset(log(years)). For any other, "
+            "make its exp a column first: table.assign(years=np.exp(table.log_years))"
+        )
+    return name
 
 
 def _target(tree: Tree) -> tuple[str, str | None]:

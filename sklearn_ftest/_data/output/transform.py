@@ -28,7 +28,7 @@ class ColumnTransform:
 
     ``container`` is scikit-learn's setting for the output: "default", "pandas" or "polars". It is
     "array" for no table at all.
-    ``absorbed`` has the places in the output of the absorbed columns, which pass as they are.
+    ``absorbed`` has the places in the output of absorbed columns or an exposure, which pass as is.
     """
 
     schema: Schema

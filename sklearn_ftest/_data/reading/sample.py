@@ -19,12 +19,13 @@ from ..table.schema import Schema
 from ..table.table import Table
 from ..table.text_checks import check_text, warn_of_levels
 from .absorbed import Labelled, read_absorbed
+from .amounts import check_amounts, offset_of, read_exposure
 from .features import as_frame, read_unimputed
 from .ignored_columns import Ignoring
 from .named_columns import ColumnNames, check_one_target, names_among, values_of, without
 from .row_values import as_column, check_length, check_same_order, index_of, read_weights
 from .spreadsheet_checks import check_layout
-from .target import Targets, kind_under, read_targets, settled, transformed
+from .target import LOG_LINKED, Targets, kind_under, read_targets, settled, transformed
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Sample:
 
     ``target`` has a column for each of several targets. For classes, it has each row's place
     among them, which `take` does not change. ``groups`` has one or two columns, which label all
-    the rows given.
+    the rows given. ``offset`` is the log of any exposure.
     """
 
     table: Table
@@ -48,6 +49,7 @@ class Sample:
     used: Array | None = None
     groups: tuple[Any, ...] | None = None
     absorbed: Mapping[str, Labelled] = field(default_factory=dict)
+    offset: Array | None = None
 
     @property
     def schema(self) -> Schema:
@@ -65,7 +67,9 @@ class Sample:
 
     def rows(self, coding: Coding, means: Array | None = None) -> Rows:
         responses = self.targets.responses(self.target)
-        return Rows(design_of(self.table, coding, means), responses, self.weights)
+        return Rows(
+            design_of(self.table, coding, means), responses, self.weights, offset=self.offset
+        )
 
     def take(self, rows: Array | slice) -> "Sample":
         """Return these rows. A slice copies no numbers."""
@@ -77,6 +81,7 @@ class Sample:
             target=target,
             targets=self.targets.counted_in(target),
             weights=None if self.weights is None else self.weights[rows],
+            offset=None if self.offset is None else self.offset[rows],
             used=used[rows],
             absorbed={
                 name: own._replace(codes=own.codes[rows]) for name, own in self.absorbed.items()
@@ -127,19 +132,21 @@ def read_sample(
     absorb: tuple[str, ...] = (),
     ignoring: Ignoring | None = None,
     are_frequencies: bool = False,
+    exposure: str | None = None,
 ) -> Sample:
     """Read and check the arguments of a fit. Only a chunk may be left with no rows.
 
     ``y``, ``sample_weight`` and ``groups`` may name columns of X, which are then set aside,
-    but for groups that the formula names too.
+    as the ``exposure`` is, but for groups or an exposure that the formula names too.
     Besides "raise" and "drop", ``missing`` may be "keep", "impute" or "indicator", which leave out
     only the rows that lack a target or a weight. ``kind`` says how y is read (see `read_targets`).
     """
     check_target_given(y)
     kind = kind_under(function := target_function(formula), kind)
-    unlisted = frozenset(name for name in names_among(groups) if _is_input(name, like, formula))
+    beside = names_among(groups, exposure)
+    unlisted = frozenset(name for name in beside if _is_input(name, like, formula))
     name = _target_name(y)
-    set_aside = names_among(y, sample_weight) | (names_among(groups) - unlisted)
+    set_aside = names_among(y, sample_weight) | (beside - unlisted)
     roles = {"y": y, "sample_weight": sample_weight}
     absorbed, set_aside = read_absorbed(X, absorb, formula, roles), set_aside.union(absorb)
     y, sample_weight = values_of(X, y, "y"), values_of(X, sample_weight, "sample_weight")
@@ -166,12 +173,18 @@ def read_sample(
     others = targets.columns(target)
     if weights is not None:
         others["sample_weight"] = weights
+    offset = None
+    if exposure is not None:
+        others[exposure] = given = read_exposure(X, exposure, table, missing)
+        # A row that does not count may have any exposure.
+        is_idle = np.isnan(target) if weights is None else np.isnan(target) | (weights == 0)
+        offset = offset_of(np.where(is_idle, 1.0, given), exposure)
     if table.schema.labels is not None and like is None:
         amounts = None if targets.classes else others[targets.names[0]]
         check_layout(X, table, amounts, is_chunk)
     target = target.astype(np.float64, copy=False)
     sample = Sample(
-        table, target, targets, weights, DroppedRows(), table.n_rows, None, groups, absorbed
+        table, target, targets, weights, DroppedRows(), table.n_rows, None, groups, absorbed, offset
     )
     # A row that lacks its level is like one that lacks its target, unless it is to be predicted.
     lacking = {name: own.codes < 0 for name, own in absorbed.items() if missing != "keep"}
@@ -192,6 +205,8 @@ def read_sample(
     if like is not None and like.imputation is not None:
         sample = replace(sample, table=impute(sample.table, like.imputation))
     target, targets = sample.target, sample.targets
+    if kind in LOG_LINKED:
+        check_amounts(target, targets.name, kind)
     if formula and function:
         target, targets = transformed(target, str(formula_target(formula)), function)
     target, targets = settled(target, targets, kind)

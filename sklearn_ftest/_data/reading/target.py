@@ -27,6 +27,7 @@ T = TypeVar("T")
 _MAX_CLASSES, _MAX_TARGETS = 1000, 2000
 # So few whole numbers may be labels.
 _MOST_LABELS = 20
+LOG_LINKED = "nonnegative", "positive"
 FOR_TWO_CLASSES = "For a yes/no target, use FTestLogisticRegression or FTestLogisticSelector."
 
 
@@ -154,9 +155,11 @@ def read_targets(y: Any, name: str, kind: str, X: Any, table: Table) -> tuple[Ar
 
     ``kind`` is a selector's ``target``, or "single" for one column of numbers only, or
     "amounts" for one column of numbers that may be a category, or "binary" for two classes.
+    Those that are `LOG_LINKED` are single too.
     """
     targets = _named(y, name, table)
     name, subject = targets.name, f"The target {targets.name!r}"
+    kind = "single" if kind in LOG_LINKED else kind
     if columns := _several_columns(y):
         if kind in ("single", "amounts", "classes", "binary"):
             raise ValueError(_needs_one_column(subject, len(columns), kind))
@@ -276,6 +279,11 @@ def kind_under(function: str | None, kind: str) -> str:
         raise ValueError(
             f"The formula takes the {function}() of the target, but the target is read as classes. "
             "Write only its name before the ~."
+        )
+    if function and kind in LOG_LINKED:
+        raise ValueError(
+            f"The formula takes the {function}() of the target, but the model already takes the "
+            "log of its mean. Write only its name before the ~."
         )
     return {"auto": "single", "numeric": "amounts"}.get(kind, kind) if function else kind
 

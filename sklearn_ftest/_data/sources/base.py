@@ -41,6 +41,7 @@ class Source(ABC):
     keep_rows: Callable[[Sample], Sample] | None = None
     ignoring: Ignoring = field(default_factory=Ignoring)
     are_frequencies: bool = False
+    exposure: str | None = None
     _ignoring: Ignoring | None = field(default=None, init=False)
     # Passes are compared only once a second one is announced, so that one alone costs nothing.
     _compares_passes: bool = field(default=False, init=False)
@@ -117,16 +118,17 @@ class Source(ABC):
             absorb=self.absorb,
             ignoring=self._ignoring,
             are_frequencies=self.are_frequencies,
+            exposure=self.exposure,
         )
 
     def _needed(self, schema: Schema | None) -> Collection[str] | None:
         """Name the columns that must be read, unless all must."""
         if schema is None or schema.labels is None:
             return None
-        named = names_among(self.y, self.sample_weight, self.groups, *self.keep, *self.absorb)
+        named = names_among(self.y, self.sample_weight, self.groups, self.exposure)
         # Until their kinds are known, columns are read before they are ignored.
         ignored = schema.names(schema.ignored) if self.like is None else ()
-        return {*schema.names(schema.read), *ignored, *named}
+        return {*schema.names(schema.read), *ignored, *named, *self.keep, *self.absorb}
 
     def require_rereading(self, feature: str, otherwise: str = "") -> None:
         """Announce a second pass, before the first. It must then give the same rows."""

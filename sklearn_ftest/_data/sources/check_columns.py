@@ -24,6 +24,7 @@ def open_like(
         reading.setdefault("target", "amounts")
     if family := getattr(estimator, "_family", None):
         reading.setdefault("target", family.target_kind)
+        reading.setdefault("exposure", vars(estimator)["_predictor"].exposure)
     source = open_source(with_gaps(X, schema), y, sample_weight, **reading)
     check_names(source.header, y=y, sample_weight=sample_weight)
     frame, named = as_frame(source.header), names_among(y, sample_weight)

@@ -100,6 +100,8 @@ def _columns(sample: Sample, target: Array) -> Iterator[tuple[list[str], Any]]:
     yield [f"{name} (target)" for name in sample.targets.names], target
     if sample.weights is not None:
         yield ["(weights)"], sample.weights[:, None]
+    if sample.offset is not None:
+        yield ["(exposure)"], sample.offset[:, None]
     for name, labels in zip(("(groups)", "(second groups)"), cluster_ways(sample), strict=False):
         yield [name], pd.util.hash_array(labels)[:, None] % 2**24
 

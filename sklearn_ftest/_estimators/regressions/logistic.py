@@ -1,37 +1,17 @@
 """Logistic regression with its inference table."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from ..._data.sources import Source
-from ..._linalg.arrays import Array
-from ..._model import from_estimator
-from ..._model.glm.fit import fit_likelihood
-from ..._model.glm.logistic import LogisticModel
+from ..._model.glm.model import LikelihoodModel
 from ..._model.parameters.choices import Auto, CovType, HandleUnknown, Missing, WeightType
-from ..._model.parameters.fit_options import FitOptions
-from ..._model.regression.base import Model
 from ..._model.regression.predictor import Line
-from ..base import RowsEstimator
 from ..classifier import BinaryClassifierMixin
-from .base import Regression
+from .likelihood import LikelihoodRegression, of_coefficients
 
 
-def _of_coefficients(key: str) -> tuple[Any, Any]:
-    """Return the slopes' and the intercept's figure, as properties: a profile costs refits."""
-
-    def column(estimator: "FTestLogisticRegression") -> Array:
-        model = estimator.model_
-        values = model.estimates.table(0.95).get(key, np.empty(0))
-        values = values * (model.predictor.sign if key == "z" else 1)
-        values = values * np.nan if model.has_ambiguous_weights else values
-        return values if model.has_intercept else np.append(np.nan, values)
-
-    return property(lambda self: column(self)[1:]), property(lambda self: float(column(self)[0]))
-
-
-class FTestLogisticRegression(BinaryClassifierMixin, Regression, RowsEstimator):
+class FTestLogisticRegression(BinaryClassifierMixin, LikelihoodRegression):
     """Logistic regression with standard errors, tests and odds ratios.
 
     The target has two classes of any type. Columns are coded as in `FTestLinearRegression`.
@@ -124,29 +104,10 @@ class FTestLogisticRegression(BinaryClassifierMixin, Regression, RowsEstimator):
         self.handle_unknown = handle_unknown
         self.clip = clip
 
-    def _fit(self, data: Source, options: FitOptions) -> Self:
-        self._store_model(fit_likelihood(data, options))
-        return self
-
     def _equation(self, line: Line, sign: int) -> dict[str, Any]:
         return {"coef_": sign * line.coef[None], "intercept_": np.array([sign * line.intercept])}
 
-    def _figures(self, model: LogisticModel) -> dict[str, Any]:
-        fit, measures = model.reported, model.measures
-        blank = np.nan if model.has_ambiguous_weights else 1
-        return {
-            **{f"{key}_": measures[key] * blank for key in ("aic", "bic", "df_resid")},
-            **{f"{key}_": measures[key] for key in ("deviance", "null_deviance", "pseudo_r2")},
-            "vif_": fit.vif,
-            "aliased_": fit.is_aliased,
-            "df_model_": fit.rank,
-            "firth_": model.likelihood.is_penalised,
-        }
+    def _figures(self, model: LikelihoodModel) -> dict[str, Any]:
+        return super()._figures(model) | {"firth_": model.likelihood.is_penalised}
 
-    stderr_, intercept_stderr_ = _of_coefficients("stderr")
-    zvalues_, intercept_zvalue_ = _of_coefficients("z")
-    pvalues_, intercept_pvalue_ = _of_coefficients("p")
-
-    def _summarised(self, X: Any, y: Any, sample_weight: Any) -> tuple[Model, None]:
-        from_estimator.record_of(self).check_inference("summary")
-        return from_estimator.tested_model(self, X, y, sample_weight), None
+    zvalues_, intercept_zvalue_ = of_coefficients("statistic")

@@ -93,15 +93,15 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
     ) -> Self:
         with self._progress():
             self._store(self._search(data, options, is_partial), options)
-        if options.absorbed and isinstance(data, Source):
-            self._count_absorbed(nw.from_native(data.header).columns)
+        if self._predictor.carried and isinstance(data, Source):
+            self._count_carried(nw.from_native(data.header).columns)
         return self
 
-    def _count_absorbed(self, columns: Sequence[str]) -> None:
-        """Place the absorbed columns among the inputs, as chosen, so that masks index X."""
+    def _count_carried(self, columns: Sequence[str]) -> None:
+        """Count absorbed columns or an exposure as chosen inputs, so that masks index X."""
         candidates = self._predictor.schema.names()
         names = pd.Index(columns, dtype=object)
-        names = names[names.isin([*candidates, *self._predictor.absorbed])]
+        names = names[names.isin([*candidates, *self._predictor.carried])]
         places, support = names.get_indexer(candidates), np.ones(len(names), dtype=bool)
         support[places] = self.support_
         self.__dict__.update(
@@ -168,19 +168,20 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         support.put(predictor.positions or [], True)
         # estimator_ is built when it is first read, and the parameters may be set before then.
         own = vars(self) | {"fit_intercept": (options or fit_options(self)).intercept}
+        own["exposure"] = predictor.exposure  # Its formula has no offset.
         kind: type = self._regression_kind
         parameters = {name: own[name] for name in parameter_names(kind) if name in own}
         store(self, predictor, {"support_": support, "_regression_parameters": parameters} | more)
 
     def _write_extras(self) -> dict[str, Any]:
-        columns = self.feature_names_in_.tolist() if self._predictor.absorbed else None
+        columns = self.feature_names_in_.tolist() if self._predictor.carried else None
         return {"set_output": self._container, "groups_column": self._groups, "columns": columns}
 
     def _read_extras(self, body: dict[str, Any]) -> None:
         self.set_output(transform=body["set_output"])
         self._groups = body["groups_column"]
-        if absorbed := self._predictor.absorbed:
-            self._count_absorbed(body.get("columns") or [*self.feature_names_in_, *absorbed])
+        if carried := self._predictor.carried:
+            self._count_carried(body.get("columns") or [*self.feature_names_in_, *carried])
 
     def _selection(self) -> Selection:
         # Not a property, which dir() would read, and so raise if there is no inference.
@@ -202,6 +203,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
             several targets add ``df_num df_den partial_wilks wilks ascc``, and have Rao's F.
             Beyond two classes, they have no R² and no ``residual_std``. A logistic search gives
             ``action feature df chi2 p deviance aic bic``, with each step's likelihood-ratio test.
+            So does one of counts or amounts, with ``f`` for ``chi2`` if it has a dispersion.
         """
         return tables.step_table(self._selection())
 
@@ -214,7 +216,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
             ``df f p partial_r tolerance``. For a term of several columns, ``partial_r`` has no
             sign and ``tolerance`` is 1 / GVIF. Classes and several targets add ``df_num df_den
             partial_wilks wilks``, and beyond two classes have no ``partial_r``. A logistic search
-            gives ``df chi2 p tolerance``, with score tests.
+            gives ``df chi2 p tolerance``, with score tests, as does one of counts or amounts.
         """
         return tables.excluded_table(self._selection())
 
@@ -274,7 +276,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         if self.__sklearn_is_fitted__():
             # What fit was given by name is no candidate here either.
             named = names_among(y, sample_weight, names_or_values(X, groups, is_lazy=False))
-            X = without(X, self._predictor.schema.set_aside - named - {*options.absorbed})
+            X = without(X, self._predictor.schema.set_aside - named - {*self._predictor.carried})
         sample = options.open(X, y, sample_weight, groups=groups).require_sample("stability_table")
         search, joined = self._search_of_rows(), self.feature_groups
         with progress("Preparing the candidates"):
@@ -288,8 +290,8 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         record, is_coded = self._predictor, self.output != "input"
         new_rows = record.new_rows(from_estimator.options_of(self))
         positions = record.positions or []
-        chosen = self.feature_names_in_[self.support_] if record.absorbed and not is_coded else ()
-        absorbed = {name: j for j, name in enumerate(chosen) if name in record.absorbed}
+        chosen = self.feature_names_in_[self.support_] if record.carried and not is_coded else ()
+        absorbed = {name: j for j, name in enumerate(chosen) if name in record.carried}
         return ColumnTransform(record.schema, positions, new_rows, is_coded, container, absorbed)
 
     def set_output(self, *, transform: OutputContainer | None = None) -> Self:
@@ -368,7 +370,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         check_is_fitted(self)
         if self.output != "input" and self.support_.any():
             coding = self._predictor.coding
-            has_levels = coding.factors or self._predictor.absorbed
+            has_levels = coding.factors or self._predictor.carried
             if has_levels or coding.products != main_effects(coding.schema.names()):
                 raise ValueError(
                     f'inverse_transform cannot undo output="{self.output}" for category columns, '
@@ -396,7 +398,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         -------
         ndarray of str
         """
-        absorbed = self._fitted().absorbed
+        absorbed = self._fitted().carried
         set_aside = self._predictor.schema.set_aside.difference(absorbed)
         if input_features is not None and set_aside:
             input_features = [name for name in input_features if name not in set_aside]

@@ -1,33 +1,24 @@
 """Stepwise selection for a logistic model."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import Any
 
-from ..._model import from_estimator
 from ..._model.parameters.choices import (
     Auto,
     CovType,
     Criterion,
     Direction,
     HandleUnknown,
-    Language,
     Missing,
     Output,
     WeightType,
 )
-from ..._report.detail import Detail
-from ..._report.formats import Summary
-from ..._report.summaries.stepwise import selection_summary
-from ..._report.translations.summaries import labels_for
-from ..._search.post_selection.truncated_tests import Obstacle
-from ..base import RowsEstimator
 from ..classifier import BinaryClassifierMixin
 from ..regressions.logistic import FTestLogisticRegression
-from .base import Selector
+from .likelihood import LikelihoodSelector
 
 
-class FTestLogisticSelector(BinaryClassifierMixin, Selector, RowsEstimator):
+class FTestLogisticSelector(BinaryClassifierMixin, LikelihoodSelector):
     """Stepwise logistic regression: a classifier of two classes, and a transformer.
 
     Entries are ranked by Rao's score test, which needs no refit. The best enters if its score
@@ -151,37 +142,3 @@ class FTestLogisticSelector(BinaryClassifierMixin, Selector, RowsEstimator):
         self.handle_unknown = handle_unknown
         self.clip = clip
         self.verbose = verbose
-
-    def summary(
-        self,
-        X: Any = None,
-        y: Any = None,
-        *,
-        language: Language = "en",
-        sample_weight: Any = None,
-        digits: int | None = None,
-        confidence: float | None = None,
-        columns: Sequence[str] | None = None,
-        labels: Mapping[Any, str] | None = None,
-        keep: Sequence[str] | None = None,
-    ) -> Summary:
-        """Describe the steps and the chosen model.
-
-        Parameters
-        ----------
-        X, y, sample_weight : optional
-            The rows that were fitted, for the likelihood-ratio tests of a large table.
-        language, digits, confidence
-            As in `FTestLinearRegression.summary`.
-        columns, labels, keep : optional
-            Chosen figures, display names and chosen terms, as in `FTestLinearRegression.summary`.
-
-        Returns
-        -------
-        Summary
-        """
-        words, detail = labels_for(language), Detail(digits, confidence, columns, labels, keep)
-        self._selection().check_inference("summary")
-        model = from_estimator.tested_model(self, X, y, sample_weight)
-        selection = replace(self.selection_, model=model)
-        return selection_summary(selection, None, Obstacle.TWO_VALUES, words, detail)

@@ -32,20 +32,26 @@ from ..._stats.least_squares.fit import LinearFit, least_squares
 from ..moments import Moments, recoded
 from ..parameters.fit_options import FitOptions
 from ..regression.covariance import check_second_pass, with_errors
-from ..regression.fit_warnings import warn_of_aliasing
+from ..regression.fit_warnings import warn_of_aliasing, warn_of_degeneracy
 from ..regression.model import record
 from ..regression.passes import RowPasses
 from ..regression.weights import resolve_weight_type
 from ..summarising import moments_for
-from .logistic import record_kind
+from .log_linear import LogLinearModel
+from .logistic import LogisticModel
 from .model import Likelihood, LikelihoodModel, reporting
 from .outcomes import about_event, classes_of, pure_levels
 from .refits import Refits
 
-# A next step that moves the logits by this sum of squares, for no gain, is on its way to infinity.
+# A next step that moves eta by this sum of squares, for no gain, is on its way to infinity.
 _RUNAWAY_STEP = 1e-3
 # A large table gets profile intervals if at most this many coefficients separate.
 _MOST_PROFILES = 12
+# The record of each kind of family.
+RECORDS: dict[str, type[LikelihoodModel]] = {
+    "logistic": LogisticModel,
+    "log_linear": LogLinearModel,
+}
 
 
 class LikelihoodFit(NamedTuple):
@@ -97,13 +103,13 @@ def likelihood_model(
     found = estimate(refits, linear, np.arange(coding.n_columns))
     setup, maximum = refits.setup, found.maximum
     fit = with_errors(found.fit, passes.reweighed(partial(found.working_rows, family)), options)
-    null = setup.null_deviance / setup.scale
+    null = setup.null.deviance / setup.scale
     if maximum.penalty is not None:
         fit = with_least_errors(fit, found.directions, setup.scale)
         null = null_objective(setup, linear)
     likelihood = Likelihood(
         deviance=maximum.deviance,
-        null_deviance=setup.null_deviance,
+        null=setup.null,
         chi2=max(null - maximum.objective, 0.0),
         scale=setup.scale,
         is_penalised=maximum.penalty is not None,
@@ -112,8 +118,8 @@ def likelihood_model(
         diverging=_diverging(found, linear, coding),
         pure_levels=tuple(pure_levels(passes, family)) if len(found.directions) else (),
     )
-    kind = record_kind(moments)
-    model = record(kind, terms, moments, fit, passes, options, family=family, likelihood=likelihood)
+    own = {"family": family, "likelihood": likelihood, "exposure": options.exposure}
+    model = record(RECORDS[family.kind], terms, moments, fit, passes, options, **own)
     _warn_of_likelihood(model)
     tests = model.tests_by(refits, maximum)
     if refits.passes is not None:
@@ -155,7 +161,7 @@ def _deviance(family: Family, coef: Array, rows: Rows, sample: Sample) -> float:
 
 
 def _diverging(found: LikelihoodFit, linear: LinearFit, coding: Coding) -> tuple[int, ...]:
-    """Return the reported coefficients that diverge: first the one that moves the logits most."""
+    """Return the reported coefficients that diverge: first the one that moves eta most."""
     if not len(found.directions):
         return ()
     sizes = np.append(0.0, np.abs(found.fit.coef) * np.sqrt(linear.solution.vectors.squares))
@@ -168,9 +174,9 @@ def estimate(refits: Refits, linear: LinearFit, columns: Array) -> LikelihoodFit
     setup, directions = refits.setup, np.empty((0, len(columns) + 1))
     job = maximise(setup, _first_guess(linear, setup), needs_hessian=True)
     (maximum,) = refits.run([(columns, job)])
-    fit = _working_fit(maximum, linear)
-    if maximum.has_stalled or len(may_be_separated(fit.solution, linear.solution)):
-        check = diverging_directions(setup, maximum.coef, linear.solution.kept)
+    fit = _working_fit(maximum, linear, setup)
+    if maximum.has_stalled or len(may_be_separated(setup, fit.solution, linear.solution)):
+        check = diverging_directions(setup, maximum, linear.solution.kept)
         (directions,) = refits.run([(columns, check)])
         if maximum.has_stalled and not len(directions):
             moved = linear.moments.measured_from(np.zeros(len(columns) + 1))[:, :-1] @ maximum.step
@@ -178,11 +184,11 @@ def estimate(refits: Refits, linear: LinearFit, columns: Array) -> LikelihoodFit
             maximum = maximum._replace(has_converged=bool(is_near))
     if not setup.family.penalises(len(directions) > 0):
         return LikelihoodFit(fit, maximum, directions)
-    start = np.append(setup.null_level, np.zeros(len(columns)))
+    start = np.append(setup.null.level, np.zeros(len(columns)))
     if maximum.has_converged and not len(directions):
         start = maximum.coef
     (maximum,) = refits.run([(columns, maximise_penalised(setup, start))])
-    return LikelihoodFit(_working_fit(maximum, linear), maximum, directions)
+    return LikelihoodFit(_working_fit(maximum, linear, setup), maximum, directions)
 
 
 def _first_guess(linear: LinearFit, setup: NewtonSetup) -> Start:
@@ -190,19 +196,22 @@ def _first_guess(linear: LinearFit, setup: NewtonSetup) -> Start:
     if not setup.intercept:
         return start._replace(coef=np.zeros_like(start.coef))
     slopes = setup.family.first_slopes(linear)
-    return start._replace(coef=np.append(setup.null_level - linear.means[:-1] @ slopes, slopes))
+    return start._replace(coef=np.append(setup.null.level - linear.means[:-1] @ slopes, slopes))
 
 
-def _working_fit(maximum: Maximum, linear: LinearFit) -> LinearFit:
+def _working_fit(maximum: Maximum, linear: LinearFit, setup: NewtonSetup) -> LinearFit:
     assert maximum.r_factor is not None
-    fit = WorkingFit.of(with_eta(maximum.r_factor, maximum.coef), linear.null_model)
+    r_factor = with_eta(maximum.r_factor, maximum.coef)
+    fit = WorkingFit.of(r_factor, linear.null_model, setup.family.has_dispersion)
     coef = maximum.coef + maximum.step
     return replace(fit, coef=coef[1:], intercept=float(coef[0]))
 
 
 def _warn_of_likelihood(model: LikelihoodModel) -> None:
-    if message := model.separation_warning:
+    for message in model.warnings:
         warn(message)
+    if model.family.has_dispersion:
+        warn_of_degeneracy(model.fit)
     if not model.likelihood.has_converged:
         warnings.warn(
             "The fit has not converged, so its estimates and tests are unreliable. Look for "

@@ -6,7 +6,6 @@ from typing import Any, cast
 
 from ..._data.messages import quoted
 from ..._data.table.levels import Factor
-from ..moments import Moments
 from ..regression.predictor import Predictor
 from .model import LikelihoodModel
 
@@ -33,22 +32,18 @@ class LogisticModel(LikelihoodModel):
         return [event, *super().remarks]
 
     @property
-    def separation_warning(self) -> str | None:
+    def warnings(self) -> list[str]:
         # Whoever always asks for the penalty expects separation.
         if not self.likelihood.diverging or self.family.penalises(is_separated=False):
-            return None
+            return []
         remedy = "The fit uses Firth's penalty instead."
         if not self.likelihood.is_penalised:
             remedy = 'What diverges is NaN. Pass firth="auto" for finite, penalised estimates.'
-        return (
+        return [
             f"The classes are separated: {quoted(self.separating)} can predict some rows without "
             f"error, as a level with no events does, so no finite estimates exist. {remedy}"
-        )
+        ]
 
     @cached_property
     def predictor(self) -> Predictor:
         return replace(super().predictor, classes=self.moments.targets.class_labels())
-
-
-def record_kind(moments: Moments) -> type[LikelihoodModel]:
-    return LogisticModel

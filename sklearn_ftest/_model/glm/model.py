@@ -12,13 +12,14 @@ from ..._data.design.recoding import recoding
 from ..._data.design.terms import Terms
 from ..._linalg.arrays import Array
 from ..._linalg.r_factor import RFactor
-from ..._stats.distributions import chi2_tail
+from ..._stats.distributions import chi2_tail, f_tail
 from ..._stats.estimates import Estimates
 from ..._stats.fit_estimates import FitEstimates
-from ..._stats.glm.family import Family
+from ..._stats.glm.family import Family, NullFit
 from ..._stats.glm.newton import Maximum
 from ..._stats.glm.separation import products
 from ..._stats.least_squares.fit import FTest, LinearFit, TermTest, least_squares
+from ..._stats.least_squares.fit_measures import divide
 from ..._stats.link import Link
 from ..moments import recoded
 from ..regression.base import Model
@@ -37,7 +38,7 @@ class Likelihood(NamedTuple):
     """
 
     deviance: float
-    null_deviance: float
+    null: NullFit
     chi2: float
     scale: float
     is_penalised: bool
@@ -59,6 +60,7 @@ class LikelihoodModel(Model):
     family: Family
     likelihood: Likelihood
     tests: RatioTests = field(default_factory=RatioTests)
+    exposure: str | None = None
 
     @property
     def kind(self) -> str:
@@ -69,16 +71,23 @@ class LikelihoodModel(Model):
         return self.family.link
 
     @property
+    def statistics(self) -> tuple[str, str]:
+        """The keys of the statistic of one coefficient, and of several."""
+        return ("t", "f") if self.family.has_dispersion else ("z", "chi2")
+
+    @property
     def figures(self) -> dict[str, list[str]]:
+        (single, joint), criteria = self.statistics, ["aic", "bic"] * self.family.has_likelihood
         return {
-            "coef": ["coef", "stderr", "z", "p", *self.family.ratio, "vif"],
-            "term": ["df", "chi2", "p"],
-            "model": ["n", "deviance", "pseudo_r2", "chi2_change", "p_change", "aic", "bic"],
+            "coef": ["coef", "stderr", single, "p", *self.family.ratio, "vif"],
+            "term": ["df", joint, "p"],
+            "model": ["n", "deviance", "pseudo_r2", f"{joint}_change", "p_change", *criteria],
         }
 
     @property
     @abstractmethod
-    def separation_warning(self) -> str | None: ...
+    def warnings(self) -> list[str]:
+        """What a new fit must say of itself."""
 
     def check_residuals(self, feature: str) -> None:
         raise ValueError(
@@ -148,7 +157,8 @@ class LikelihoodModel(Model):
 
     def coef_columns(self, confidence: float) -> dict[str, Array]:
         # A model with no coefficient has no df to say that its tests are z tests.
-        table = {"z" if k == "t" else k: v for k, v in self.estimates.table(confidence).items()}
+        table, single = self.estimates.table(confidence), self.statistics[0]
+        table = {single if key == "t" else key: values for key, values in table.items()}
         coef = np.where(self.estimates.is_aliased, np.nan, table["coef"])
         table |= self.ratio_columns(coef, table["lower"], table["upper"])
         return table | {"vif": np.append([np.nan] * self.has_intercept, self.reported.vif)}
@@ -164,43 +174,60 @@ class LikelihoodModel(Model):
         is_lost = [np.isin(self.terms.columns[term], lost).any() for term in range(len(tests))]
         chi2 = np.where(is_lost, np.nan, [each.test.f for each in tests]) * df
         if self.tests.tested:
-            chi2[list(self.tests.tested)] = self.tests.term_chi2()
+            chi2[list(self.tests.tested)] = divide(self.tests.term_chi2(), self.fit.variance)
         if self.tests.has_profiles and not (self.tests.tested or self.terms.parents):
             # A term of one column has the test of its coefficient.
             z, columns = self.estimates.table(0.95)["z"][self.has_intercept :], self.terms.columns
             chi2 = np.where(columns.widths == 1, columns.sum(z**2), chi2)
         chi2[df == 0] = np.nan
-        return {"df": df, "chi2": chi2, "p": chi2_tail(chi2, df)}
+        statistic, p = self._shown(chi2, df)
+        return {"df": df, self.statistics[1]: statistic, "p": p}
+
+    def _shown(self, chi2: Any, df: Any) -> tuple[Any, Any]:
+        """Return a joint test's statistic and p, given its chi-squared over any dispersion."""
+        if not self.family.has_dispersion:
+            return chi2, chi2_tail(chi2, df)
+        return (f := divide(chi2, df)), f_tail(f, df, self.fit.df_inference)
 
     @cached_property
     def measures(self) -> dict[str, float]:
         null_model, rank = self.fit.null_model, self.fit.rank
-        deviance, null_deviance = self.likelihood.deviance, self.likelihood.null_deviance
+        deviance, null_deviance = self.likelihood.deviance, self.likelihood.null.deviance
+        log_likelihood = self.family.log_likelihood(deviance, self.likelihood.null)
         found = {
             "n": null_model.n,
-            "df_inference": np.inf,
+            "df_inference": self.fit.df_inference,
             "deviance": deviance,
             "df_resid": self.fit.df_resid,
             "null_deviance": null_deviance,
             # The penalty can leave the deviance above the null model's.
-            "pseudo_r2": max(1 - deviance / null_deviance, 0.0),
-            **null_model.criteria(self.family.log_likelihood(deviance), rank),
+            "pseudo_r2": max(1 - divide(deviance, null_deviance), 0.0),
+            **null_model.criteria(log_likelihood, rank, self.family.has_dispersion),
         }
+        if self.family.has_dispersion:
+            found["dispersion"] = self.fit.variance
         if not rank:
             return found
         is_ratio = self.has_ratio_test(self.fit.solution.kept)
-        chi2, p = self._test(self.fit.test(), self.likelihood.chi2 if is_ratio else None)
-        return found | {"chi2": chi2, "df_model": rank, "chi2_pvalue": p}
+        test = self._test(self.fit.test(), self.likelihood.chi2 if is_ratio else None)
+        return found | {"df_model": rank} | dict(zip(self._whole_test, test, strict=True))
+
+    @property
+    def _whole_test(self) -> tuple[str, str]:
+        return (
+            ("f_statistic", "f_pvalue") if self.family.has_dispersion else ("chi2", "chi2_pvalue")
+        )
 
     def change_from(self, smaller: "LikelihoodModel | None", wald: FTest) -> dict[str, float]:
+        change = f"{self.statistics[1]}_change"
         if smaller is None:
-            chi2, p = (self.measures.get(key, np.nan) for key in ("chi2", "chi2_pvalue"))
-            return {"chi2_change": chi2, "p_change": p}
+            chi2, p = (self.measures.get(key, np.nan) for key in self._whole_test)
+            return {change: chi2, "p_change": p}
         gain = max(smaller.likelihood.deviance - self.likelihood.deviance, 0.0)
         # Each model has a penalty of its own, so penalised likelihoods do not compare.
         is_penalised = self.likelihood.is_penalised or smaller.likelihood.is_penalised
         chi2, p = self._test(wald, None if is_penalised or self.fit.sandwich else gain)
-        return {"chi2_change": chi2, "p_change": p}
+        return {change: chi2, "p_change": p}
 
     def joint_test(self, places: frozenset[int], wald: FTest) -> FTest:
         terms, tests, chi2 = Terms.of(self.coding), self.tests, None
@@ -209,15 +236,17 @@ class LikelihoodModel(Model):
             (chi2,) = RatioTests(tests.fitted._replace(terms=terms)).chi2([places])
         elif alone:
             chi2 = tests.term_chi2()[tests.tested.index(alone[0])]
-        chi2, p = self._test(wald, chi2)
-        return replace(wald, f=float(chi2 / max(wald.df_num, 1)), p=p, ss=np.nan)
+        statistic, p = self._test(wald, chi2)
+        f = statistic if self.family.has_dispersion else statistic / max(wald.df_num, 1)
+        return replace(wald, f=f, p=p, ss=np.nan)
 
     def _test(self, wald: FTest, ratio: float | None) -> tuple[float, float]:
-        """Return the chi-squared and its p: that of the likelihood ratio, if one is given."""
+        """Return the statistic and its p: that of the likelihood ratio, if one is given."""
         if not wald.df_num or (ratio is None and self.likelihood.lost):
             return np.nan, np.nan
-        chi2 = wald.f * wald.df_num if ratio is None else ratio
-        return chi2, float(chi2_tail(chi2, wald.df_num))
+        chi2 = wald.f * wald.df_num if ratio is None else divide(ratio, self.fit.variance)
+        statistic, p = self._shown(chi2, wald.df_num)
+        return float(statistic), float(p)
 
     @property
     def remarks(self) -> list[tuple[Any, ...]]:

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import add
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from scipy import sparse
 
 from ..._data.reading.sample import Sample
-from ..._linalg.arrays import Array
-from ..._linalg.design_matrix import Rows
+from ..._linalg.arrays import NO_COLUMNS, Array
+from ..._linalg.design_matrix import Design, Rows
 from ..._linalg.r_factor import Counts
 from ..._stats.glm.newton import Job, NewtonSetup
 from ..parameters.fit_options import FitOptions
@@ -41,15 +41,21 @@ class Refits:
     def of(cls, passes: RowPasses, options: FitOptions, mean: float, counts: Counts) -> "Refits":
         """Take a target with this mean."""
         assert options.family is not None
+        if mean <= 0:
+            raise ValueError(
+                "The target is 0 in every row that counts, so its log mean has no estimate. Check "
+                "the column, or use more rows."
+            )
         intercept, mean_weight = options.intercept, counts.weight_sum / counts.n_rows
         is_sampled = resolve_weight_type(options.weight_type, counts) == "precision"
         is_sampled &= options.cov_type != "nonrobust"
         copy = _private_copy(passes, counts.n_rows)
         rows = copy or passes.in_memory
+        summed = partial(_summed, rows, passes)
         setup = NewtonSetup(
             options.family,
             intercept,
-            *options.family.null_fit(mean, counts.weight_sum, intercept),
+            options.family.null_fit(mean, counts.weight_sum, intercept, summed),
             mean_weight,
             is_lazy=rows is None,
             scale=mean_weight if is_sampled else 1.0,
@@ -76,6 +82,12 @@ class Refits:
             answers = dict(zip(requests, shares, strict=True))
 
 
+def _summed(rows: Rows | None, passes: RowPasses, function: Callable[[Rows], Any]) -> Any:
+    if rows is not None:
+        return function(rows)
+    return passes.reduce(partial(_answer, [(NO_COLUMNS, function)]), _added)[0]
+
+
 def _run_alone(job: Job[T], rows: Rows) -> T:
     if isinstance(rows.design.dense, list) and _is_small(rows):
         rows = _copied(rows)
@@ -96,11 +108,22 @@ def _private_copy(passes: RowPasses, n_rows: int) -> Rows | None:
     if n_rows * max(n_dense, len(coding.factors)) > _FEW_CELLS:
         return None
     parts = passes.reduce(_copy_of_chunk, partial(reduce, add))
-    designs, targets, weights = zip(*((r.design, r.target, r.weights) for r in parts), strict=True)
+    designs = [part.design for part in parts]
     design = replace(designs[0], n_rows=n_rows, dense=np.vstack([each.dense for each in designs]))
     if design.sparse is not None:
         design = replace(design, sparse=sparse.vstack([each.sparse for each in designs], "csr"))
-    return Rows(design, np.hstack(targets), None if weights[0] is None else np.hstack(weights))
+    return _with_values(design, parts)
+
+
+def _with_values(design: Design, parts: list[Rows]) -> Rows:
+    """Return a design with a copy of what else the parts have for each row."""
+    target, weights, offset = (
+        None if values[0] is None else np.hstack(values)
+        for values in zip(
+            *((part.target, part.weights, part.offset) for part in parts), strict=True
+        )
+    )
+    return Rows(design, cast(Array, target), weights, offset=offset)
 
 
 def _copy_of_chunk(rows: Rows, sample: Sample) -> list[Rows]:
@@ -117,8 +140,7 @@ def _copied(rows: Rows) -> Rows:
     design = rows.design
     design.copy_dense(slice(None), dense := np.empty((design.n_rows, design.n_dense), order="F"))
     levels = None if design.sparse is None else design.sparse.copy()
-    weights = None if rows.weights is None else rows.weights.copy()
-    return Rows(replace(design, dense=dense, sparse=levels), rows.target.copy(), weights)
+    return _with_values(replace(design, dense=dense, sparse=levels), [rows])
 
 
 def _answer(requests: list[Request], rows: Rows, sample: Sample) -> list[Any]:

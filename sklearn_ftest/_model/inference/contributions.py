@@ -29,6 +29,9 @@ def contributions(predictor: Predictor, source: Source, options: FitOptions) -> 
     absorbed = read_absorbed(source.X, predictor.absorbed)
     is_incomplete = np.isnan(predictor.predict(table, options, absorbed))
     effects = predictor.effects.terms(absorbed, options) if predictor.effects else {}
+    if predictor.exposure is not None:
+        offset = np.asarray(predictor.offset(source.X, table, options))
+        effects = {f"offset(log({predictor.exposure}))": offset}
     centre = predictor.means * options.intercept
     values = np.zeros((table.n_rows, 1 + coding.n_products), order="F")
     values[:, 0] = intercept + centre @ coef

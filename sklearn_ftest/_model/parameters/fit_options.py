@@ -8,7 +8,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_scalar
 
 from ..._data.design.products import ProductList
-from ..._data.formula.expansion import formula_target, has_intercept
+from ..._data.formula.expansion import formula_exposure, formula_target, has_intercept
 from ..._data.preprocessing.specification import DesignSpec
 from ..._data.reading.ignored_columns import Ignoring
 from ..._data.sources import Source, open_source
@@ -44,6 +44,7 @@ class FitOptions:
     absorb: Any = None
     # None for least squares.
     family: Family | None = None
+    exposure: str | None = None
     ignoring: Ignoring = field(default_factory=Ignoring)
     # What a search asks of the design. See `SearchOptions.asking`.
     needs_moments: bool = False
@@ -60,6 +61,8 @@ class FitOptions:
         check_choice(self.cov_type, "cov_type", ("auto",) * bool(self.family) + get_args(CovType))
         if self.max_lag is not None:
             check_scalar(self.max_lag, "max_lag", Integral, min_val=0)
+        if not isinstance(self.exposure, str | None):
+            raise TypeError('exposure names a column of X, as in exposure="years". Put it there.')
         if not isinstance(self.formula, str | None):
             raise TypeError(f'formula must be text such as "a + b*c"; got {self.formula!r}.')
 
@@ -123,6 +126,7 @@ class FitOptions:
         """Open the rows of a fit."""
         reading |= {"missing": self.missing, "formula": self.formula, "target": self.target}
         reading |= {"absorb": self.absorbed, "are_frequencies": self.weight_type == "frequency"}
+        reading |= {"exposure": self.exposure}
         return open_source(X, self.target_of(y), sample_weight, ignoring=self.ignoring, **reading)
 
 
@@ -138,7 +142,18 @@ def fit_options(estimator: Any) -> FitOptions:
     target = {"target": family.target_kind} if family else {}
     options = from_parameters(FitOptions, estimator, family=family, ignoring=ignoring, **target)
     options.check()
-    return options
+    if (offset := formula_exposure(options.formula)) is None:
+        return options
+    if "exposure" not in given:
+        raise ValueError(
+            f"The formula has offset(log({offset})), which only a log link has a place for. Use "
+            "FTestGLMRegression or FTestGLMSelector, or leave the offset out."
+        )
+    if options.exposure not in (None, offset):
+        raise ValueError(
+            f"exposure is {options.exposure!r}, but the formula's is {offset!r}. Give one."
+        )
+    return replace(options, exposure=offset)
 
 
 def from_parameters(kind: type[T], estimator: object, **others: Any) -> T:

@@ -85,6 +85,11 @@ class SearchOptions:
 
     def asking(self, options: FitOptions) -> FitOptions:
         """Add to the options what this search asks of the design."""
+        if self.criterion != "f" and options.family and not options.family.has_likelihood:
+            raise ValueError(
+                f"criterion={self.criterion!r} needs a likelihood, which this family lacks. Use "
+                'criterion="f", or family="poisson" or "gamma".'
+            )
         is_backward = self.direction == "backward"
         return replace(options, needs_moments=is_backward, crosses_curves=self.enters_by_auto)
 

@@ -33,6 +33,7 @@ def interval_table(
     X, given_weights, schema = source.X, source.sample_weight, model.schema
     table = read_table(without(X, schema.set_aside | names_among(given_weights)), schema)
     prediction = model.predictor.predict(table, options, {})
+    prediction += model.predictor.offset(X, table, options)
     weights = np.ones(1)
     if given_weights is not None:
         weights = read_weights(values_of(X, given_weights, "sample_weight"), X, table)

@@ -86,6 +86,8 @@ def limits_for(
     names = (v.input for product in bent for v in product if not (v.is_indicator or v.is_category))
     inputs = {name: (ranges[name].low, ranges[name].high) for name in names if name in ranges}
     bend = _bend(moments, options, fit, passes) if bent and fit else None
+    if moments.target_range and options.family and passes:
+        return Limits(inputs, passes.reduce(_log_range, _widest), bend)
     return Limits(inputs, moments.target_range, bend)
 
 
@@ -150,6 +152,13 @@ def _ties(coding: Coding, r_factor: RFactor) -> dict[int, Array]:
 
 def _range(bend: Bend, rows: Rows, sample: Sample) -> Range:
     values = rows.design.dot(bend.coef) + bend.intercept
+    return float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
+
+
+def _log_range(rows: Rows, sample: Sample) -> Range:
+    """Return the range of the log of the target, for one unit of any exposure."""
+    with np.errstate(divide="ignore"):
+        values = np.log(rows.target) - (0.0 if rows.offset is None else rows.offset)
     return float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
 
 

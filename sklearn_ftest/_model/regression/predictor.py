@@ -13,6 +13,7 @@ from ..._data.design.matrix import design_of
 from ..._data.design.new_rows import NewRows
 from ..._data.design.ranges import overshoots
 from ..._data.reading.absorbed import Labelled, read_absorbed
+from ..._data.reading.amounts import offset_of, read_exposure
 from ..._data.reading.features import read_table
 from ..._data.reading.named_columns import values_of, without
 from ..._data.reading.target import sklearn_order
@@ -41,6 +42,7 @@ class Predictor:
     several targets have neither. A selector chose ``positions`` of the whole ``table``. With
     ``classes``, the line gives the log odds of the second, and ``target_mean`` is its share.
     With a ``function``, the line, the mean and the limits are of that function of the target.
+    They are for one unit of any ``exposure``.
     """
 
     coding: Coding
@@ -54,6 +56,7 @@ class Predictor:
     classes: Array | None = None
     effects: FixedEffects | None = None
     function: str | None = None
+    exposure: str | None = None
 
     @property
     def schema(self) -> Schema:
@@ -75,6 +78,18 @@ class Predictor:
     @property
     def absorbed(self) -> tuple[str, ...]:
         return tuple(self.effects.by_name) if self.effects else ()
+
+    @property
+    def carried(self) -> tuple[str, ...]:
+        """The columns that every prediction reads, though they are no inputs."""
+        is_beside = self.exposure in self.schema.set_aside
+        return (cast(str, self.exposure),) if is_beside else self.absorbed
+
+    def offset(self, X: Any, table: Table, options: FitOptions) -> Array | float:
+        """Return what the exposure adds to the line's value in these rows."""
+        if self.exposure is None:
+            return 0.0
+        return offset_of(read_exposure(X, self.exposure, table, options.missing), self.exposure)
 
     def on_table(self, missing: str) -> "Predictor":
         """Return the predictor that reads the whole table, rather than the chosen columns."""
@@ -173,7 +188,7 @@ def predict(predictor: Predictor, source: Source, options: FitOptions, answer: A
         if name in answer.names:
             raise ValueError(f"keep names {name!r}, which is the result's own column. Rename it.")
         values_of(source.header, name, "keep")
-    unread = cast(Schema, source.like).set_aside.difference(predictor.absorbed)
+    unread = cast(Schema, source.like).set_aside.difference(predictor.carried)
     beside = partial(_beside, chunk, answer, source.keep, unread)
     return source.map(beside, len(source.keep) + len(answer.names))
 
@@ -192,9 +207,7 @@ def _beside(
 
 def _predict_chunk(predictor: Predictor, options: FitOptions, X: Any) -> Array:
     schema = predictor.coding.schema
-    prediction = predictor.predict(
-        read_table(without(X, schema.set_aside), schema),
-        options,
-        read_absorbed(X, predictor.absorbed),
-    )
+    table = read_table(without(X, schema.set_aside), schema)
+    prediction = predictor.predict(table, options, read_absorbed(X, predictor.absorbed))
+    prediction += predictor.offset(X, table, options)
     return predictor.in_units(prediction if predictor.sign > 0 else -prediction)

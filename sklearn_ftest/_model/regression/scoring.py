@@ -1,10 +1,11 @@
-"""R² and accuracy, from sums that merge, so that they are the same for every container."""
+"""R², D² and accuracy, from sums that merge, so that they are the same for every container."""
 
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import add
+from typing import Any
 
 import numpy as np
 from sklearn.exceptions import UndefinedMetricWarning
@@ -14,43 +15,46 @@ from ..._data.reading.sample import Sample
 from ..._data.sources import Source
 from ..._data.table.levels import Factor
 from ..._linalg.arrays import Array
+from ..._stats.glm.family import Family
 from ..parameters.fit_options import FitOptions
 from .predictor import Predictor
+
+Loss = Callable[[Any, Any], Any]
+
+
+def _squared(target: Any, prediction: Any) -> Any:
+    return (target - prediction) ** 2
 
 
 @dataclass(frozen=True)
 class ScoreSums:
-    """The target's weight, mean and squares about it, and the squared errors."""
+    """The target's weight and mean, and the ``loss`` of that mean and of the predictions."""
 
     n_rows: int
+    loss: Loss
     weight: float = 0.0
     mean: float = 0.0
     squares: float = 0.0
     errors: float = 0.0
 
     @classmethod
-    def of(cls, sample: Sample, prediction: Array) -> "ScoreSums":
+    def of(cls, sample: Sample, prediction: Array, loss: Loss = _squared) -> "ScoreSums":
         target, n_rows = sample.target, len(sample.target) + sample.dropped_rows.n_weightless
         if not len(target):
-            return cls(n_rows)
+            return cls(n_rows, loss)
         weights = np.ones(len(target)) if sample.weights is None else sample.weights
         # Measured from one of its values, a constant target has no spread from rounding.
-        shifted = target - target[0]
-        shift = np.average(shifted, weights=weights)
-        squares = (weights * (shifted - shift) ** 2).sum()
-        errors = (weights * (target - prediction) ** 2).sum()
-        return cls(n_rows, weights.sum(), target[0] + shift, squares, errors)
+        mean = target[0] + np.average(target - target[0], weights=weights)
+        squares, errors = (weights @ loss(target, each) for each in (mean, prediction))
+        return cls(n_rows, loss, weights.sum(), mean, squares, errors)
 
     def __add__(self, other: "ScoreSums") -> "ScoreSums":
-        weight, delta = self.weight + other.weight, other.mean - self.mean
-        share = other.weight / weight if weight else 0.0
-        return ScoreSums(
-            self.n_rows + other.n_rows,
-            weight,
-            self.mean + share * delta,
-            self.squares + other.squares + self.weight * share * delta**2,
-            self.errors + other.errors,
-        )
+        weight, parts = self.weight + other.weight, [each for each in (self, other) if each.weight]
+        mean = self.mean + (other.mean - self.mean) * (other.weight / weight if weight else 0.0)
+        # A deviance splits within and between chunks, as squares do.
+        squares = sum(each.squares + each.weight * self.loss(each.mean, mean) for each in parts)
+        errors = self.errors + other.errors
+        return ScoreSums(self.n_rows + other.n_rows, self.loss, weight, mean, squares, errors)
 
     def r2(self) -> float:
         """Return R², with the conventions of scikit-learn's ``r2_score``."""
@@ -65,6 +69,17 @@ class ScoreSums:
 def r2(predictor: Predictor, source: Source, options: FitOptions) -> float:
     """Return R² on every row whose target is known. A row without a prediction gets the mean."""
     return _sums(_errors, predictor, source, options).r2()
+
+
+def d2(family: Family, predictor: Predictor, source: Source, options: FitOptions) -> float:
+    """Return the same share of a family's deviance."""
+    return _sums(partial(_errors, loss=partial(_deviance, family)), predictor, source, options).r2()
+
+
+def _deviance(family: Family, target: Any, prediction: Any) -> Array:
+    with np.errstate(divide="ignore"):
+        eta, y = np.broadcast_arrays(np.log(prediction), np.atleast_1d(target))
+    return family.deviance_residuals_weights(eta, y)[0].reshape(np.shape(target))
 
 
 def accuracy(predictor: Predictor, source: Source, options: FitOptions) -> float:
@@ -100,9 +115,13 @@ def _score_chunk(
     return compare(predictor, sample, predictor.predict(sample.table, options, sample.absorbed))
 
 
-def _errors(predictor: Predictor, sample: Sample, prediction: Array) -> ScoreSums:
+def _errors(
+    predictor: Predictor, sample: Sample, prediction: Array, loss: Loss = _squared
+) -> ScoreSums:
     prediction[np.isnan(prediction)] = predictor.target_mean
-    return ScoreSums.of(sample, predictor.in_units(prediction))
+    if sample.offset is not None:
+        prediction += sample.offset
+    return ScoreSums.of(sample, predictor.in_units(prediction), loss)
 
 
 def _misses(predictor: Predictor, sample: Sample, logits: Array) -> ScoreSums:

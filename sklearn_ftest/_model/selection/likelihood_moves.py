@@ -15,9 +15,17 @@ from ..._linalg.from_rows.accumulate import RANKING_DIGITS, accumulate
 from ..._linalg.from_rows.row_vectors import RowVectors
 from ..._linalg.r_factor import Counts, RFactor, merge_chunks
 from ..._linalg.vectors import RFactorVectors, Vectors
-from ..._search.criteria.likelihood import LikelihoodRatio, RobustScore, ScoreTest
+from ..._search.criteria.likelihood import (
+    LikelihoodRatio,
+    LikelihoodRatioF,
+    RobustScore,
+    RobustScoreF,
+    ScoreF,
+    ScoreTest,
+)
 from ..._search.criteria.robust_moves import RobustMoves
 from ..._search.models.likelihood_fits import LikelihoodFits, Working
+from ..._search.models.state import State
 from ..._stats.glm.family import Family
 from ..._stats.glm.likelihood import working_rows
 from ..glm.outcomes import about_event, classes_of
@@ -51,11 +59,21 @@ def likelihood_test(
     if (classes := targets.classes) is not None:  # The rarer class is what limits the model.
         n = n * min(mean, 1 - mean) if problem.weight_type == "frequency" else min(classes.counts)
     fits = LikelihoodFits(problem.space, refits.setup, refits.run, reweighted, n)
+    by_f = family.has_dispersion
     if criterion != "f":
-        return LikelihoodRatio(fits)
+        return (LikelihoodRatioF if by_f else LikelihoodRatio)(fits)
     if options.cov_type == "nonrobust":
-        return ScoreTest(fits)
-    return RobustScore(fits, partial(_robust_moves, passes, options))
+        return (ScoreF if by_f else ScoreTest)(fits)
+    moves_of = partial(_robust_moves, family, passes, options)
+    return (RobustScoreF if by_f else RobustScore)(fits, moves_of)
+
+
+def working_moves(
+    fits: LikelihoodFits, passes: RowPasses, options: FitOptions, state: State
+) -> tuple[RobustMoves, State]:
+    """Return the robust tests of the moves from a model, under its working weights."""
+    working = fits.working(state.members)
+    return _robust_moves(fits.setup.family, passes, options, working), working.state
 
 
 def _from_rows(refits: Refits, coef: Array) -> Vectors:
@@ -77,9 +95,10 @@ def _r_factors(reweigh: Callable[[Rows], Rows], rows: Rows, *_: Sample) -> list[
     return [accumulate(reweigh(rows), RANKING_DIGITS)] if rows.design.n_rows else []
 
 
-def _robust_moves(passes: RowPasses, options: FitOptions, working: Working) -> RobustMoves:
+def _robust_moves(
+    family: Family, passes: RowPasses, options: FitOptions, working: Working
+) -> RobustMoves:
     null_model = working.space.null_model
-    family = cast(Family, options.family)
     passes = passes.reweighed(
         partial(working_rows, family, working.coef, None, null_model.frequency)
     )

@@ -12,13 +12,13 @@ from ..._search.criteria.partial_f import PartialF
 from ..._search.criteria.robust_moves import RobustMoves
 from ..._search.criteria.wald import RobustWald
 from ..._search.rule import Rule
-from ..._search.stepwise.confirmation import ByRefit, Confirmation
+from ..._search.stepwise.confirmation import ByRefit, Confirmation, MovesFrom
 from ..._search.stepwise.constraints import Constraint, Signs
 from ..parameters.fit_options import FitOptions
 from ..regression.covariance import leverage_power, meat_of
 from ..regression.passes import RowPasses
 from .candidates import SelectionProblem
-from .likelihood_moves import likelihood_test
+from .likelihood_moves import likelihood_test, working_moves
 
 
 def stepwise_test(
@@ -40,19 +40,27 @@ def condensed_test(test: MoveTest, rule: Rule) -> MoveTest:
 
 def can_confirm(problem: SelectionProblem, source: Source | None) -> bool:
     """Say whether there are rows and a numeric target to confirm generated terms by."""
-    return bool(source and isinstance(problem.test, PartialF))
+    return bool(source and (isinstance(problem.test, PartialF) or problem.targets.is_single))
 
 
 def entry_checks(problem: SelectionProblem, source: Source | None, rule: Rule) -> list[Constraint]:
     test, checks = problem.test, list[Constraint]()
     if source and rule.confirms and rule.generated_enter:
-        moves = _robust_moves(problem, source, FitOptions(cov_type="HC3"))
-        checks.append(Confirmation(moves, rule.generated_enter))
+        moves_from = _confirming_moves(problem, source)
+        checks.append(Confirmation(test.space, moves_from, rule.generated_enter))
     if isinstance(test, ScoreTest) and not rule.is_information:
         checks.append(ByRefit(test, rule))
     if rule.signs:
         checks.append(_signs(problem, rule))
     return checks
+
+
+def _confirming_moves(problem: SelectionProblem, source: Source) -> MovesFrom:
+    test, options = problem.test, FitOptions(cov_type="HC3")
+    if isinstance(test, ScoreTest):
+        return partial(working_moves, test.fits, RowPasses(source, problem.terms.coding), options)
+    moves = _robust_moves(problem, source, options)
+    return lambda state: (moves, state)
 
 
 def _robust_moves(problem: SelectionProblem, source: Source, options: FitOptions) -> RobustMoves:

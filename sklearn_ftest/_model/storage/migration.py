@@ -63,7 +63,10 @@ def _logistic(model: dict[str, Any]) -> dict[str, Any]:
     added = {"chi2": max(gain, 0.0), "scale": 1.0, "directions": directions, "pure_levels": []}
     tested = list(range(len(read_array(chi2)))) if chi2 else []
     tests = {"tested": tested, "of_terms": chi2, "of_coefficients": None, "bounds": []}
-    return old | {"family": "binomial", "likelihood": likelihood | added, "tests": tests}
+    # A stored logistic model reads no more of its null fit than the deviance.
+    null = {"level": 0.0, "deviance": likelihood["null_deviance"], "constant": 0.0, "weight_sum": 1}
+    own = {"family": {"name": "binomial"}, "exposure": None, "tests": tests}
+    return old | own | {"likelihood": likelihood | added | {"null": null}}
 
 
 def _path(path: dict[str, Any], measure: str) -> dict[str, Any]:
@@ -84,6 +87,8 @@ def _from_format_2(record: dict[str, Any]) -> dict[str, Any]:
         record = record | {"limits": record["limits"] | {"bend": None}}
     if "logistic" in record:
         return record | {"glm": record["logistic"] and _logistic(record)}
+    if "equation" in record:
+        return record | {"exposure": None}
     if "path" in record:
         rule = record["rule"] | {"price": 0.0}
         return record | {"rule": rule, "path": _path(record["path"], rule["measure"])}

@@ -7,13 +7,14 @@ import pandas as pd
 
 from ..._data.reading.target import label_array
 from ..._linalg.arrays import Array
-from ..._linalg.r_factor import RFactor
 from ..._stats.glm.binomial import Binomial
+from ..._stats.glm.family import NullFit
+from ..._stats.glm.tweedie import Tweedie
 from ..._stats.glm.working_fit import WorkingFit
 from ..._stats.least_squares.fit import LinearFit, least_squares
 from ..._stats.least_squares.sandwich import Sandwich
 from ..absorbing.fixed_effects import FixedEffects
-from ..glm.logistic import record_kind
+from ..glm.fit import RECORDS
 from ..glm.model import Likelihood, LikelihoodModel
 from ..glm.ratio_tests import RatioTests
 from ..moments import Moments, recoded
@@ -62,7 +63,7 @@ _CLASSES = optional(Codec(VALUES.write, lambda stored: label_array(VALUES.read(s
 _LIKELIHOOD = record(
     Likelihood,
     Field("deviance", NUMBER),
-    Field("null_deviance", NUMBER),
+    Field("null", record(NullFit, *(Field(name, NUMBER) for name in NullFit._fields))),
     Field("chi2", NUMBER),
     Field("scale", NUMBER),
     Field("is_penalised", BOOL),
@@ -78,11 +79,15 @@ _RATIO_TESTS = record(
     Field("of_coefficients", optional(ARRAY)),
     Field("bounds", pairs(NUMBER, ARRAY)),
 )
-_FAMILIES = {"binomial": Binomial}
-_FAMILY = Codec(lambda family: "binomial", lambda name: _FAMILIES[name]())
+_TWEEDIE = record(Tweedie, Field("name", PLAIN), Field("power", NUMBER))
+_FAMILY = Codec(
+    lambda family: _TWEEDIE.write(family) if isinstance(family, Tweedie) else {"name": "binomial"},
+    lambda stored: Binomial() if stored["name"] == "binomial" else _TWEEDIE.read(stored),
+)
 _GLM = record(
     dict,
     Field("family", _FAMILY),
+    Field("exposure", PLAIN),
     Field("working", R_FACTOR, attribute="fit.moments"),
     Field("likelihood", _LIKELIHOOD),
     Field(
@@ -129,21 +134,22 @@ def write_model(model: Model) -> Stored:
 def read_model(body: Stored) -> Model:
     terms, moments = TERMS.read(body["terms"]), MOMENTS.read(body["moments"])
     own = optional(_GLM).read(body["glm"])
-    fit = _read_fit(body, moments, own and own.pop("fit.moments"))
+    fit = _read_fit(body, moments, own)
     shared = read_fields(_SHARED, body)
     shared.update(terms=terms, moments=moments, fit=fit)
     if own is None:
         return LinearModel(**shared)
-    return record_kind(moments)(**shared, **own)
+    return RECORDS[own["family"].kind](**shared, **own)
 
 
-def _read_fit(body: Stored, moments: Moments, working: RFactor | None) -> LinearFit:
+def _read_fit(body: Stored, moments: Moments, glm: Stored | None) -> LinearFit:
     intercept = body["has_intercept"]
     r_factor = recoded(moments, moments.coding.for_model(intercept))
     fit = least_squares(r_factor, intercept, body["weight_type"] == "frequency")
-    if working is not None:
+    if glm is not None:
+        working = glm.pop("fit.moments")
         require(working.n_columns == r_factor.n_columns, "the working triangle and the moments")
-        fit = WorkingFit.of(working, fit.null_model)
+        fit = WorkingFit.of(working, fit.null_model, glm["family"].has_dispersion)
     aliased = np.flatnonzero(fit.is_aliased).tolist()
     require(aliased == body["aliased"], "the aliased columns and the moments")
     fit = replace(
@@ -209,6 +215,7 @@ def write_predictor(predictor: Predictor) -> Stored:
         "classes": _CLASSES.write(predictor.classes),
         "effects": _EFFECTS.write(predictor.effects),
         "function": predictor.function,
+        "exposure": predictor.exposure,
     }
 
 
@@ -238,4 +245,5 @@ def read_predictor(body: Stored) -> Predictor:
         classes,
         _EFFECTS.read(body["effects"]),
         FUNCTION.read(body["function"]),
+        body["exposure"],
     )

@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 
 from ..._search.criteria.base import Step
-from ..._search.criteria.likelihood import LikelihoodRatio, RobustScore, ScoreExcluded, ScoreTest
+from ..._search.criteria.likelihood import (
+    LikelihoodRatio,
+    LikelihoodRatioF,
+    RobustScore,
+    RobustScoreF,
+    ScoreExcluded,
+    ScoreF,
+    ScoreTest,
+)
 from ..._search.criteria.partial_f import Excluded, PartialF
 from ..._search.criteria.rao import Rao
 from ..._search.criteria.wald import RobustlyExcluded, RobustWald
@@ -143,6 +151,7 @@ _WILKS_TESTS = [
     _by_term("log_wilks"),
 ]
 _SCORES = ScoreExcluded, [_by_term("chi2")]
+_SCORES_F = ScoreExcluded, [_by_term("chi2"), _by_term("df_den")]
 # By each test's name: what builds its record of the terms left out, and that record's own fields.
 _EXCLUDED_BY: dict[str, tuple[Callable[..., Any], list[Field]]] = {
     "f": (Excluded, _F_TESTS),
@@ -152,9 +161,13 @@ _EXCLUDED_BY: dict[str, tuple[Callable[..., Any], list[Field]]] = {
     "score": _SCORES,
     "likelihood_ratio": _SCORES,
     "robust_score": _SCORES,
+    "score_f": _SCORES_F,
+    "likelihood_ratio_f": _SCORES_F,
+    "robust_score_f": _SCORES_F,
 }
 _BY_F = PartialF, RobustWald, PartialWilks, RankOneWilks
-_TESTS = {test.name: test for test in (*_BY_F, ScoreTest, LikelihoodRatio, RobustScore)}
+_BY_REFITS = ScoreTest, LikelihoodRatio, RobustScore, ScoreF, LikelihoodRatioF, RobustScoreF
+_TESTS = {test.name: test for test in (*_BY_F, *_BY_REFITS)}
 _PATH = [
     Field("baseline", _NULL_MODEL, attribute="null_model"),
     Field("steps", each(_STEP, list)),

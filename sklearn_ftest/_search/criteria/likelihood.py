@@ -1,25 +1,29 @@
-"""Tests of moves among likelihood models. A term's *ratio* is its chi-squared statistic."""
+"""Tests of moves among likelihood models. A term's *ratio* is its chi-squared statistic.
+
+In a family with a dispersion, that is divided by the larger model's, and so is F times df.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from ..._linalg.arrays import NO_COLUMNS, Array
-from ..._stats.distributions import chi2_tail
-from ..._stats.least_squares.fit_measures import NullModel
+from ..._stats.distributions import f_tail
+from ..._stats.least_squares.fit_measures import NullModel, divide
 from ..._stats.least_squares.solution import Solution
 from ..models.entry_scores import Candidates
 from ..models.likelihood_fits import LikelihoodFits, Members, Working
 from ..models.responses import OBSERVED, Responses
 from ..models.state import Effects, Move, State
 from .base import UNTESTED, MoveTest, Shown, Step, by_field
+from .partial_f import PartialF
 from .robust_moves import RobustMoves
-from .thresholds import ByChi2, ByCriterion, ByF, ByP, Threshold
+from .thresholds import ByChi2, ByCriterion, ByF, ByP, ByScaledChi2, Threshold
 from .tolerances import left_out
 
-_NO_CHANGE = 1e-8
+_NO_CHANGE = 2e-8
 # With this share of the ordinary variance added, separated rows add nothing to a Wald test.
 _TRACE = 1e-4
 
@@ -30,10 +34,15 @@ class ScoreExcluded:
     df: Array
     chi2: Array
     tolerance: Array
+    df_den: Array | float = np.inf
+
+    @property
+    def f(self) -> Array:
+        return divide(self.chi2, self.df)
 
     @property
     def p(self) -> Array:
-        return chi2_tail(self.chi2, self.df)
+        return f_tail(self.f, self.df, self.df_den)
 
 
 class ScoreTest(MoveTest):
@@ -50,10 +59,12 @@ class ScoreTest(MoveTest):
         ("score_steps", "ratio_steps"),
     )
     refits = True
+    has_dispersion: ClassVar[bool] = False
 
     def __init__(self, fits: LikelihoodFits) -> None:
         super().__init__(fits.space)
         self.fits = fits
+        self._df_of_clusters: int | None = None
 
     @property
     def effective_n(self) -> float:
@@ -61,6 +72,8 @@ class ScoreTest(MoveTest):
 
     def scaled(self, threshold: Threshold, state: State) -> Threshold:
         assert isinstance(threshold, ByP | ByF | ByCriterion)
+        if self.has_dispersion and not isinstance(threshold, ByCriterion):
+            return ByScaledChi2(threshold, self._df_of_clusters)
         return ByChi2(threshold)
 
     def solution(self, state: State, entering: Sequence[int] = ()) -> Solution:
@@ -81,7 +94,7 @@ class ScoreTest(MoveTest):
     ) -> Array:
         whole, terms = np.zeros(len(ratios)), ratios.nonzero()[0].tolist()
         larger = [self._larger(state, term) for term in terms]
-        whole[terms] = self._ratios(state, [state.members] * len(terms), larger)
+        whole[terms] = self._gains(state, [state.members] * len(terms), larger)
         return whole
 
     def removal_ratios(
@@ -90,13 +103,15 @@ class ScoreTest(MoveTest):
         is_tested = removals.df > 0
         is_tested[barred] = False
         ratios, terms = np.full(len(is_tested), np.inf), is_tested.nonzero()[0].tolist()
-        chi2 = self._refit_tests(state, [state.members] * len(terms), terms)
+        chi2 = self._leaves_by(state, terms)
         ratios[is_tested] = np.nan_to_num(chi2, nan=UNTESTED)
         return ratios
 
     def confirms(self, state: State, term: int, critical: float) -> bool:
         """Say whether the refit's test of an entry would be above this."""
         larger = self._larger(state, term)
+        if self.has_dispersion:  # The goal would depend on the fit.
+            return bool(self._refit_tests(state, [larger], [term])[0] > critical)
         (without,) = self.fits.deviances(state.members, [larger - {term}])
         return self.fits.reaches(state.members, larger, without - critical * self.fits.setup.scale)
 
@@ -106,16 +121,17 @@ class ScoreTest(MoveTest):
             following = members ^ {term}
             is_last = following == after.members
             new_rank = after.rank if is_last else len(space.basis_of(following).kept)
+            df, larger = abs(new_rank - rank), members | following
+            chi2 = float(self._refit_tests(before, [larger], [term])[0]) if df else np.nan
             deviances = self.fits.deviances(before.members, [members, following])
             earlier, log_likelihood = self._log_likelihoods(deviances).tolist()
-            df, larger = abs(new_rank - rank), members | following
             yield Step(
                 term,
                 entered=bool(move.adds),
                 df=df,
                 ss=abs(float(deviances[0] - deviances[1])),
-                statistic=float(self._refit_tests(before, [larger], [term])[0]) if df else np.nan,
-                df_resid=space.null_model.df_resid(max(rank, new_rank)),
+                statistic=chi2 / max(df, 1) if self.has_dispersion else chi2,
+                df_resid=self._df_of_clusters or space.null_model.df_resid(max(rank, new_rank)),
                 loss=float(deviances[1]),
                 rank=new_rank,
                 log_likelihood=log_likelihood,
@@ -132,17 +148,29 @@ class ScoreTest(MoveTest):
         chi2, df = np.full(len(terms), np.nan), entries.df[terms]
         is_tested = (df > 0) & ~np.isin(terms, self.space.too_wide(state, entries))
         chi2[is_tested] = self._scores(state, terms[is_tested])
-        return ScoreExcluded(terms, df, chi2, tolerance)
+        df_den = self._df_of_clusters or state.df_resid - entries.move_df[terms]
+        return ScoreExcluded(terms, df, chi2, tolerance, df_den if self.has_dispersion else np.inf)
 
     def _ranked_by(self, state: State, terms: Array) -> Array:
         return self._scores(state, terms)
+
+    def _leaves_by(self, state: State, terms: list[int]) -> Array:
+        return self._refit_tests(state, [state.members] * len(terms), terms)
 
     def _scores(self, state: State, terms: Array) -> Array:
         # Which columns are redundant does not depend on the weights, and is slow to find.
         redundant = state.entries.origin.redundant if state.entries else NO_COLUMNS
         space, weighted, _ = self.fits.working(state.members, redundant=redundant)
-        ss = OBSERVED.sums_of_squares(space.entries_of(weighted).values, space.terms)
-        return ss[terms] / self.fits.setup.scale
+        entries = space.entries_of(weighted)
+        ss = OBSERVED.sums_of_squares(entries.values, space.terms)[terms]
+        if not self.has_dispersion:
+            return ss / self.fits.setup.scale
+        # The working fit with the term gives the dispersion, which makes this its partial F.
+        left = weighted.rss - ss
+        if entries.brought is not None:
+            left -= PartialF(space).parents_sums(entries, OBSERVED)[terms]
+        left = np.maximum(left, _NO_CHANGE * weighted.rss)
+        return divide(ss, left) * (state.df_resid - entries.move_df[terms])
 
     def _refit_tests(self, state: State, models: list[Members], terms: list[int]) -> Array:
         """Test each term in its own model, which is the state's or a neighbour of it."""
@@ -150,14 +178,19 @@ class ScoreTest(MoveTest):
         return self._ratios(state, smaller, models)
 
     def _ratios(self, state: State, smaller: list[Members], larger: list[Members]) -> Array:
+        dispersions = np.array([self.fits.dispersion(each, state.members) for each in larger])
+        without, full = self.fits.deviances(state.members, smaller + larger).reshape(2, -1)
+        return _if_any(divide(without - full, dispersions))
+
+    def _gains(self, state: State, smaller: list[Members], larger: list[Members]) -> Array:
+        """Return twice the rise in log likelihood, which a criterion weighs."""
         deviances = self.fits.deviances(state.members, smaller + larger)
         without, full = self._log_likelihoods(deviances).reshape(2, -1)
-        # Where both models separate all rows, the rest is only how far each fit has run.
-        return np.where(full - without > _NO_CHANGE, 2 * (full - without), 0.0)
+        return _if_any(2 * (full - without))
 
     def _log_likelihoods(self, deviances: Array) -> Array:
         setup = self.fits.setup
-        return np.asarray(setup.family.log_likelihood(deviances)) / setup.scale
+        return np.asarray(setup.family.log_likelihood(deviances, setup.null)) / setup.scale
 
     def _larger(self, state: State, term: int) -> Members:
         return state.members.union(self.space.entering(state.members, term))
@@ -165,19 +198,28 @@ class ScoreTest(MoveTest):
     @classmethod
     def step_figures(cls, null_model: NullModel, steps: list[Step]) -> dict[str, Array]:
         each = by_field(steps)
-        tests = {"df": each.df.astype(int), "chi2": each.statistic}
-        fit = {"p": chi2_tail(each.statistic, each.df), "deviance": each.loss}
-        return tests | fit | null_model.criteria(each.log_likelihood, each.rank)
+        f, df_den = divide(each.statistic, each.df), np.inf
+        if cls.has_dispersion:
+            f, df_den = each.statistic, each.df_resid
+        tests = {"df": each.df.astype(int), cls.shown.steps[1]: each.statistic}
+        fit = {"p": f_tail(f, each.df, df_den), "deviance": each.loss}
+        return tests | fit | null_model.criteria(each.log_likelihood, each.rank, cls.has_dispersion)
 
     @classmethod
     def start_figures(cls, null_model: NullModel, first: Step) -> dict[str, Any]:
         sign = 1 if first.entered else -1
-        criteria = null_model.criteria(first.log_likelihood_before, first.rank - sign * first.df)
+        rank = first.rank - sign * first.df
+        criteria = null_model.criteria(first.log_likelihood_before, rank, cls.has_dispersion)
         return {"deviance": first.loss + sign * first.ss} | criteria
 
     @classmethod
     def excluded_figures(cls, excluded: ScoreExcluded) -> dict[str, Array]:
-        return {name: getattr(excluded, name) for name in ("df", "chi2", "p", "tolerance")}
+        return {name: getattr(excluded, name) for name in (*cls.shown.excluded, "tolerance")}
+
+
+def _if_any(chi2: Array) -> Array:
+    # Where both models separate all rows, the rest is only how far each fit has run.
+    return np.where(chi2 > _NO_CHANGE, chi2, 0.0)
 
 
 class LikelihoodRatio(ScoreTest):
@@ -188,7 +230,12 @@ class LikelihoodRatio(ScoreTest):
 
     def _ranked_by(self, state: State, terms: Array) -> Array:
         listed = terms.tolist()
-        return self._refit_tests(state, [self._larger(state, term) for term in listed], listed)
+        larger = [self._larger(state, term) for term in listed]
+        return self._gains(state, [a - {b} for a, b in zip(larger, listed, strict=True)], larger)
+
+    def _leaves_by(self, state: State, terms: list[int]) -> Array:
+        members = state.members
+        return self._gains(state, [members - {term} for term in terms], [members] * len(terms))
 
 
 class _MemberTests(NamedTuple):
@@ -231,7 +278,9 @@ class RobustScore(ScoreTest):
             if len(pure := np.intersect1d(live, self._pure)):
                 scores[pure] = super()._scores(state, pure) / self._effect(state)
             live = np.setdiff1d(live, pure)
-            scores[live] = self._moves_of(working).of_entries(working.state, live, is_score=True)
+            moves = self._moves_of(working)
+            scores[live] = moves.of_entries(working.state, live, is_score=True)
+            self._count_clusters(moves)
             self._of_entries[state.members] = scores
         return self._of_entries[state.members][terms]
 
@@ -247,6 +296,10 @@ class RobustScore(ScoreTest):
         separated = max(ratio - tests.ordinary[term], 0.0) / effect
         return float(np.minimum(tests.wald[term] + separated, ratio / effect))
 
+    def _count_clusters(self, moves: RobustMoves) -> None:
+        if moves.n_clusters and self.has_dispersion:
+            self._df_of_clusters = moves.n_clusters - 1
+
     def _effect(self, state: State) -> float:
         return self._tests_in(state.members, state.members).design_effect
 
@@ -254,8 +307,9 @@ class RobustScore(ScoreTest):
         if members not in self._of_members:
             self.fits.working(near)
             working, solution = self.fits.working(members, near), self.fits.solution(members)
-            moves, scale = self._moves_of(working), self.fits.setup.scale
+            moves, scale = self._moves_of(working), self.fits.dispersion(members, near)
             sandwich, ordinary = moves.sandwich(working.state, solution), {}
+            self._count_clusters(moves)
             wald, covariance = moves.tests(solution, sandwich, members), sandwich.covariance
             if separating := self.fits.separating(members):
                 raised = covariance + _TRACE * scale * np.eye(len(covariance))
@@ -267,3 +321,22 @@ class RobustScore(ScoreTest):
             effect = max(covariance[0, 0] / scale, 1.0)
             self._of_members[members] = _MemberTests(wald, ordinary, effect)
         return self._of_members[members]
+
+
+def _by_f(shown: Shown) -> Shown:
+    return shown._replace(steps=("df", "f", "p", "deviance"), excluded=("df", "f", "p"))
+
+
+class ScoreF(ScoreTest):
+    name, has_dispersion = "score_f", True
+    shown = _by_f(ScoreTest.shown)._replace(notes=("score_steps", "deviance_steps"))
+
+
+class LikelihoodRatioF(LikelihoodRatio):
+    name, has_dispersion = "likelihood_ratio_f", True
+    shown = _by_f(LikelihoodRatio.shown)._replace(notes=("deviance_steps",))
+
+
+class RobustScoreF(RobustScore):
+    name, has_dispersion = "robust_score_f", True
+    shown = _by_f(RobustScore.shown)

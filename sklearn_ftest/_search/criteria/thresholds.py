@@ -114,7 +114,23 @@ class ByChi2:
         return -log_chi2_tail(ratios, df)
 
 
-Threshold: TypeAlias = ByP | ByF | ByCriterion | ByRao | OnDf | ByChi2 | Unreachable
+@dataclass(frozen=True, slots=True)
+class ByScaledChi2:
+    """A threshold on p or F, for a ratio that is F times its df. Clusters fix its ``df_den``."""
+
+    scale: "Threshold"
+    df_den: float | None = None
+
+    def critical(self, df: int, df_resid: float) -> float:
+        df_den = self.df_den or df_resid
+        return self.scale.critical(df, df_den) * df_den
+
+    def evidence(self, ratios: Array, df: Array, df_resid: Array) -> Array:
+        df_den = np.full(np.shape(df_resid), self.df_den) if self.df_den else df_resid
+        return self.scale.evidence(ratios / df_den, df, df_den)
+
+
+Threshold: TypeAlias = ByP | ByF | ByCriterion | ByRao | OnDf | ByChi2 | ByScaledChi2 | Unreachable
 
 
 def lets_in(threshold: Threshold, ratio: Any, df: int, df_resid: float) -> Any:

@@ -5,6 +5,7 @@ the score tests, and a start for the fit of each neighbour.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from ..._linalg.arrays import NO_COLUMNS, Array
 from ..._linalg.vectors import Vectors
 from ..._stats.glm.curvature import Start
+from ..._stats.glm.likelihood import pearson
 from ..._stats.glm.newton import NO_GAIN, SMALL_GAIN, Job, NewtonSetup, maximise
 from ..._stats.glm.separation import may_be_separated, pure_columns
 from ..._stats.least_squares.solution import Solution
@@ -21,6 +23,7 @@ from .state import State
 Members = frozenset[int]
 # Starts hold a matrix each, so a batch of them has at most this many cells.
 _BATCH_CELLS = 2**22
+_LEAST_DISPERSION = 1e-3
 
 
 class _Fit(NamedTuple):
@@ -55,6 +58,7 @@ class LikelihoodFits:
         self.space, self.setup, self._run, self._reweighted = space, setup, run, reweighted
         self._fits: dict[Members, _Fit] = {}
         self._working: dict[Members, Working] = {}
+        self._dispersions: dict[Members, float] = {}
 
     def deviances(self, near: Members, models: Sequence[Members]) -> Array:
         """Return the deviance of each of these neighbours of a model."""
@@ -64,6 +68,20 @@ class LikelihoodFits:
         for first in range(0, len(wanted), size):
             self._fit(near, wanted[first : first + size], SMALL_GAIN)
         return np.array([self._fits[members].deviance for members in models])
+
+    def dispersion(self, members: Members, near: Members) -> float:
+        """Return the variance of an observation of unit weight: Pearson's, unless it is known."""
+        if not self.setup.family.has_dispersion:
+            return self.setup.scale
+        if members not in self._dispersions:
+            if members not in self._fits or self._fits[members].is_rough:
+                self._fit(near, [members], NO_GAIN)
+            columns, coef, deviance, _ = self._fits[members]
+            (squares,) = self._run([(columns, _pearson(self.setup, coef))])
+            # What a perfect fit leaves is rounding, which no term should be tested against.
+            squares = max(squares, _LEAST_DISPERSION * self.setup.unit(deviance))
+            self._dispersions[members] = self.space.null_model.variance(squares, len(columns))
+        return self._dispersions[members]
 
     def reaches(self, near: Members, members: Members, goal: float) -> bool:
         """Say whether a neighbour's deviance is below a goal. If not, a few steps mostly tell."""
@@ -95,7 +113,7 @@ class LikelihoodFits:
     def separating(self, members: Members) -> list[int]:
         """Return the terms that have a coefficient which rests on rows of certain outcome."""
         plain, terms = self.space.solve(self.space.basis_of(members)), self.space.terms
-        columns = may_be_separated(self.solution(members), plain)
+        columns = may_be_separated(self.setup, self.solution(members), plain)
         return [term for term in members if np.isin(terms[term], columns).any()]
 
     def pure_terms(self) -> Array:
@@ -137,5 +155,9 @@ class LikelihoodFits:
             start.coef[:] = 0.0
             start.coef[np.append(0, columns.searchsorted(known.columns) + 1)] = known.coef
         elif near is None:
-            start.coef[0], start.coef[1:] = self.setup.null_level, 0.0
+            start.coef[0], start.coef[1:] = self.setup.null.level, 0.0
         return columns, start
+
+
+def _pearson(setup: NewtonSetup, coef: Array) -> Job[float]:
+    return (yield partial(pearson, setup.family, coef))

@@ -1,5 +1,6 @@
 """A second test that the best term must pass before it enters."""
 
+from collections.abc import Callable
 from itertools import islice, takewhile
 
 import numpy as np
@@ -8,7 +9,8 @@ from ..._stats.distributions import f_tail, log_ratio_tail
 from ..criteria.likelihood import ScoreTest
 from ..criteria.partial_f import PartialF
 from ..criteria.robust_moves import RobustMoves
-from ..criteria.thresholds import ByChi2, ByF, ByP
+from ..criteria.thresholds import ByF, ByP
+from ..models.model_space import ModelSpace
 from ..models.responses import OBSERVED
 from ..models.state import State
 from ..rule import Rule, Stop
@@ -16,6 +18,9 @@ from .constraints import Constraint
 
 # After a veto, a pass tests this many times as many terms as have been tested in that model.
 _GROWTH = 3
+
+# Gives the robust tests of the moves from a model, and its state in their space.
+MovesFrom = Callable[[State], tuple[RobustMoves, State]]
 
 
 class Confirmation(Constraint):
@@ -26,8 +31,8 @@ class Confirmation(Constraint):
 
     reason = Stop.UNCONFIRMED
 
-    def __init__(self, moves: RobustMoves, level: float) -> None:
-        self._moves, self._level, self._space = moves, level, moves.space
+    def __init__(self, space: ModelSpace, moves_from: MovesFrom, level: float) -> None:
+        self._space, self._moves_from, self._level = space, moves_from, level
         self._members: frozenset[int] | None = None
         self._passes: dict[int, bool] = {}
         self._undefined: list[int] = []
@@ -48,7 +53,8 @@ class Confirmation(Constraint):
 
     def _test(self, state: State, term: int) -> None:
         """Test the term, and in the same pass those that are likely to be asked about next."""
-        space, entries = self._space, self._space.entries_of(state)
+        moves, state = self._moves_from(state)
+        space, entries = moves.space, moves.space.entries_of(state)
         ratios = PartialF(space).entry_ratios(
             state, entries, OBSERVED, space.too_wide(state, entries)
         )
@@ -65,7 +71,7 @@ class Confirmation(Constraint):
             likely = takewhile(space.auto_parents.__contains__, ranked.tolist())
             terms = np.array([term, *islice(likely, _GROWTH * len(self._passes))])
         df = entries.df[terms]
-        p = f_tail(self._moves.of_entries(state, terms) / df, df, df_resid[terms])
+        p = f_tail(moves.of_entries(state, terms) / df, df, df_resid[terms])
         # A perfect fit has no errors that could be unequal.
         passes = (p < self._level) | np.isinf(ratios[terms])
         self._undefined += terms[np.isnan(p) & ~passes].tolist()
@@ -82,8 +88,10 @@ class ByRefit(Constraint):
 
     def vetoed(self, state: State, term: int) -> list[int]:
         rule = self._rule
-        threshold = ByChi2(ByP(rule.enter) if rule.measure == "p" else ByF(rule.enter))
+        threshold = ByP(rule.enter) if rule.measure == "p" else ByF(rule.enter)
         if term in rule.auto_parents and rule.generated_enter is not None:
-            threshold = ByChi2(ByP(rule.generated_enter, rule.price))
-        df = int(self._test.space.entries_of(state).df[term])
-        return [] if self._test.confirms(state, term, threshold.critical(df, np.inf)) else [term]
+            threshold = ByP(rule.generated_enter, rule.price)
+        test, entries = self._test, self._test.space.entries_of(state)
+        df, df_resid = int(entries.df[term]), float(state.df_resid - entries.move_df[term])
+        critical = test.scaled(threshold, state).critical(df, df_resid)
+        return [] if test.confirms(state, term, critical) else [term]

@@ -9,7 +9,7 @@ from scipy import special
 from ..._linalg.arrays import EPS, Array
 from ..least_squares.fit import LinearFit
 from ..link import LOGIT
-from .family import Family
+from .family import Family, NullFit, Summing
 
 # Past this logit, a probability rounds to 0 or 1.
 _CERTAIN = 36.0
@@ -46,10 +46,10 @@ class Binomial(Family):
         odds *= signs
         return losses, odds, weights
 
-    def null_fit(self, mean: float, weight_sum: float, intercept: bool) -> tuple[float, float]:
+    def null_fit(self, mean: float, weight_sum: float, intercept: bool, summed: Summing) -> NullFit:
         share = mean if intercept else 0.5
         entropy = special.entr(share) + special.entr(1 - share)
-        return float(special.logit(share)), float(2 * weight_sum * entropy)
+        return NullFit(float(special.logit(share)), float(2 * weight_sum * entropy))
 
     def first_slopes(self, linear: LinearFit) -> Array:
         """Return the linear discriminant's, which estimate the same."""
@@ -57,7 +57,7 @@ class Binomial(Family):
         squares = max(linear.rss, linear.null_model.total / 4)
         return linear.coef * linear.moments.counts.weight_sum / squares
 
-    def log_likelihood(self, deviance: Array | float) -> Array | float:
+    def log_likelihood(self, deviance: Array | float, null: NullFit) -> Array | float:
         return -deviance / 2
 
     def outward(self, y: Array) -> Array:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -66,6 +66,11 @@ def gradient(family: Family, coef: Array, rows: Rows) -> Gradient:
 def information(family: Family, coef: Array, penalty: Penalty | None, rows: Rows) -> Information:
     deviance, working, _ = _reweighted(family, coef, penalty, rows)
     return Information(deviance, accumulate(working, _WORKING_DIGITS))
+
+
+def pearson(family: Family, coef: Array, rows: Rows) -> float:
+    _, working, _ = _reweighted(family, coef, None, rows)
+    return float(np.square(working.target) @ cast(Array, working.weights))
 
 
 def working_rows(

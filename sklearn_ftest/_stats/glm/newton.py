@@ -14,7 +14,7 @@ from ..._linalg.arrays import Array
 from ..._linalg.design_matrix import Rows
 from ..._linalg.r_factor import RFactor
 from .curvature import Curvature, Start
-from .family import Family
+from .family import Family, NullFit
 from .likelihood import Penalty, gradient, information
 
 T = TypeVar("T")
@@ -41,11 +41,14 @@ class NewtonSetup(NamedTuple):
 
     family: Family
     intercept: bool
-    null_level: float
-    null_deviance: float
+    null: NullFit
     mean_weight: float
     is_lazy: bool
     scale: float = 1.0
+
+    def unit(self, deviance: float) -> float:
+        """Return the deviance of an average row, which tolerances are shares of."""
+        return self.mean_weight * self.family.unit(deviance, self.null)
 
 
 class Maximum(NamedTuple):
@@ -77,38 +80,38 @@ def maximise(
 
     The fit ends unconverged once it is clear that its deviance will not fall to the ``goal``.
     """
-    coef, deviance = np.zeros_like(start.coef), setup.null_deviance
-    coef[0] = setup.null_level
+    coef, deviance = np.zeros_like(start.coef), setup.null.deviance
+    coef[0] = setup.null.level
     step, curvature = start.coef - coef, Curvature(start, setup.intercept)
-    with_hessian, has_converged = setup.is_lazy, False
+    with_hessian, has_converged, family = setup.is_lazy, False, setup.family.for_steps
+    # Only the family's own weights give the Hessian that errors rest on.
+    wants_hessian, unit = needs_hessian and family is setup.family, setup.unit(deviance)
     for _ in range(MOST_PASSES):
         if with_hessian:
-            found = yield partial(information, setup.family, coef + step, None)
+            found = yield partial(information, family, coef + step, None)
         else:
-            found = yield partial(gradient, setup.family, coef + step)
-        if is_worse(
-            found.deviance, deviance, curvature.gain / setup.mean_weight, setup.mean_weight
-        ):
+            found = yield partial(gradient, family, coef + step)
+        if is_worse(found.deviance, deviance, curvature.gain / unit, unit):
             step = step * BACKTRACK
             continue
-        coef, deviance = coef + step, found.deviance
+        coef, deviance, unit = coef + step, found.deviance, setup.unit(found.deviance)
         step = curvature.step(coef, found)
         if curvature.gain > _MOST_GAIN * deviance > 0:
             # A nearly flat direction would give coefficients so large that eta loses digits.
             step = step * (_MOST_GAIN * deviance / curvature.gain)
-        gain = curvature.gain / setup.mean_weight
+        gain = curvature.gain / unit
         if with_hessian and gain < 1 and _GAINS_LEFT * curvature.gain < deviance - goal:
             break
         has_stalled = gain < SMALL_GAIN and (curvature.runs_away or curvature.is_stuck)
         has_converged = gain < enough or has_stalled
-        if has_converged and (with_hessian or not needs_hessian):
+        if has_converged and (with_hessian or not wants_hessian):
             break
         # If the next step should be the last, its pass may as well give the Hessian.
         is_nearly_done = has_converged or gain * max(curvature.rate, gain) < enough / 4
-        with_hessian = setup.is_lazy or curvature.is_stale or (needs_hessian and is_nearly_done)
+        with_hessian = setup.is_lazy or curvature.is_stale or (wants_hessian and is_nearly_done)
         if gain < 1:
-            step = step * curvature.leap(SMALL_GAIN * setup.mean_weight / 10)
-    if needs_hessian and not hasattr(found, "r_factor"):
+            step = step * curvature.leap(SMALL_GAIN * unit / 10)
+    if needs_hessian and not (wants_hessian and hasattr(found, "r_factor")):
         found = yield partial(information, setup.family, coef, None)
     return Maximum(
         coef,
@@ -117,7 +120,7 @@ def maximise(
         objective=deviance / setup.scale,
         r_factor=getattr(found, "r_factor", None),
         has_converged=has_converged,
-        has_stalled=has_converged and curvature.gain >= enough * setup.mean_weight,
+        has_stalled=has_converged and curvature.gain >= enough * unit,
     )
 
 

@@ -19,7 +19,7 @@ from ..._linalg.vectors import RFactorVectors
 from ..least_squares.fit import LinearFit
 from ..least_squares.solution import Solution
 from .family import Family
-from .newton import Job, NewtonSetup
+from .newton import Job, Maximum, NewtonSetup
 
 # A row is in doubt if it has this much loss of log likelihood, for a row of average weight.
 _DOUBT = 1e-8
@@ -31,10 +31,10 @@ _CANCELLED = 1e-8
 _SUSPECT = 1e5
 
 
-def diverging_directions(setup: NewtonSetup, coef: Array, kept: Array) -> Job[Array]:
+def diverging_directions(setup: NewtonSetup, maximum: Maximum, kept: Array) -> Job[Array]:
     """Return a basis of them, as rows that are led by the intercept and use ``kept`` columns."""
     places = np.append(0, kept + 1)[int(not setup.intercept) :]
-    parts = yield partial(_rows_in_doubt, setup, coef, kept)
+    coef, parts = maximum.coef, (yield partial(_rows_in_doubt, setup, maximum, kept))
     free, leading = np.eye(len(places)), np.arange(len(places))
     if parts:
         r_factor, size = merge(parts), len(kept)
@@ -94,10 +94,11 @@ def _r_factor(values: Array, eps: Array) -> RFactor:
     return accumulate(Rows(design, np.zeros(len(values)), None))
 
 
-def _rows_in_doubt(setup: NewtonSetup, coef: Array, kept: Array, rows: Rows) -> list[RFactor]:
+def _rows_in_doubt(setup: NewtonSetup, maximum: Maximum, kept: Array, rows: Rows) -> list[RFactor]:
     """Return their R factor, in a list that is empty if there are none."""
+    coef, unit = maximum.coef, setup.family.unit(maximum.deviance, setup.null)
     eta = rows.design.dot(coef[1:]) + coef[0] + (0.0 if rows.offset is None else rows.offset)
-    doubt = setup.family.deviance_residuals_weights(eta, rows.target)[0] / 2
+    doubt = setup.family.deviance_residuals_weights(eta, rows.target)[0] / (2 * unit)
     if rows.weights is not None:
         doubt *= np.maximum(rows.weights / setup.mean_weight, _LIGHTEST)
     in_doubt = (doubt > _DOUBT) | (setup.family.outward(rows.target) == 0)
@@ -140,10 +141,11 @@ def _inseparable(margins: Array) -> Array:
     return margins[best.x[size:] < 0.5] if best.success else margins[:0]
 
 
-def may_be_separated(weighted: Solution, plain: Solution) -> Array:
+def may_be_separated(setup: NewtonSetup, weighted: Solution, plain: Solution) -> Array:
     """Return the columns that may rest on rows of certain outcome, given a least squares fit."""
     variances = np.full(len(plain.position), np.inf)
-    variances[weighted.kept] = weighted.inverse_diagonal
+    size = setup.family.unit(setup.null.deviance, setup.null)
+    variances[weighted.kept] = weighted.inverse_diagonal * size
     return plain.kept[variances[plain.kept] > _SUSPECT * plain.inverse_diagonal]
 
 

@@ -17,10 +17,15 @@ class WorkingFit(LinearFit):
     """The error variance is known to be 1, so its tests are z and chi-squared tests."""
 
     @classmethod
-    def of(cls, r_factor: RFactor, observed: NullModel) -> "WorkingFit":
-        """Fit the working response. ``observed`` counts the rows under the users' weights."""
+    def of(cls, r_factor: RFactor, observed: NullModel, has_dispersion: bool) -> LinearFit:
+        """Fit the working response. ``observed`` counts the rows under the users' weights.
+
+        The RSS is Pearson's statistic, so an ordinary fit's variance is the dispersion.
+        """
         fit = least_squares(r_factor, observed.intercept, False)
         null_model = replace(observed, total=fit.null_model.total)
+        if has_dispersion:
+            return replace(fit, null_model=null_model)
         return cls(null_model, fit.solution, fit.means, r_factor, fit.coef, fit.intercept, fit.rss)
 
     @property

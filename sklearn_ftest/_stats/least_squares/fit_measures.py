@@ -87,9 +87,9 @@ class NullModel:
         size = r * self.n_coefficients(rank) + r * (r + 1) / 2
         return deviance + self.penalty("aic") * size, deviance + self.penalty("bic") * size
 
-    def criteria(self, log_likelihood: Any, rank: Any) -> dict[str, Any]:
-        """Return AIC and BIC of a model that has no error variance to estimate."""
-        size = self.n_coefficients(rank)
+    def criteria(self, log_likelihood: Any, rank: Any, has_dispersion: bool) -> dict[str, Any]:
+        """Return AIC and BIC, counting any dispersion as a parameter."""
+        size = self.n_coefficients(rank) + has_dispersion
         return {key: self.penalty(key) * size - 2 * log_likelihood for key in ("aic", "bic")}
 
     def penalty(self, criterion: str) -> float:

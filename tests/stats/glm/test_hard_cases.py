@@ -16,6 +16,7 @@ from sklearn_ftest import FTestLogisticRegression
 from sklearn_ftest._linalg.design_matrix import Design, Rows
 from sklearn_ftest._stats.glm.binomial import Binomial
 from sklearn_ftest._stats.glm.curvature import Start
+from sklearn_ftest._stats.glm.family import NullFit
 from sklearn_ftest._stats.glm.newton import NewtonSetup, maximise
 
 
@@ -176,7 +177,9 @@ def test_a_start_that_is_certain_of_the_wrong_outcome_recovers_in_few_steps():
     rows = Rows(Design(len(Y), values, None, np.arange(2), np.zeros(2)), Y.astype(float), None)
     start = Start(np.array([-40.0, 1.0, 40.0]), np.eye(3), 1.0)
     job = maximise(
-        NewtonSetup(Binomial(), True, 0.0, 1e3, 1.0, is_lazy=True), start, needs_hessian=False
+        NewtonSetup(Binomial(), True, NullFit(0.0, 1e3), 1.0, is_lazy=True),
+        start,
+        needs_hessian=False,
     )
     answer = None
     with pytest.raises(StopIteration) as end:

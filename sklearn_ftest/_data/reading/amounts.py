@@ -1,0 +1,53 @@
+"""What a log link needs of rows: a target that is never negative, and a positive exposure."""
+
+from typing import Any
+
+import numpy as np
+
+from ..._linalg.arrays import Array
+from ..table.table import Table
+from .features import as_frame
+from .row_values import read_numbers
+
+
+def read_exposure(X: Any, name: str, table: Table, missing: str) -> Array:
+    """Return the column of that name. Only rows that may be left out may lack their value."""
+    frame = as_frame(X)
+    if frame is None or name not in frame.columns:
+        raise ValueError(
+            f"The exposure {name!r} is not a column of X. Pass a DataFrame that has it. For "
+            "predictions per unit of exposure, fill it with 1."
+        )
+    subject = f"The exposure {name!r}"
+    values = read_numbers(frame.get_column(name).to_native(), subject, X, table).astype(np.float64)
+    if missing not in ("drop", "keep") and (n_missing := np.isnan(values).sum()):
+        raise ValueError(
+            f"{subject} is missing in {n_missing:,} row(s), and is never imputed. Fill it in, or "
+            'pass missing="drop" to leave those rows out.'
+        )
+    return values
+
+
+def offset_of(exposure: Array, name: str) -> Array:
+    if (is_bad := (exposure <= 0) | (exposure == np.inf)).any():
+        raise ValueError(
+            f"The exposure {name!r} must be positive and finite, but is {exposure[is_bad][0]:g} in "
+            f"one of {is_bad.sum():,} such row(s). Leave those rows out. If the column is already "
+            "a log, give its exp instead."
+        )
+    return np.log(exposure)
+
+
+def check_amounts(target: Array, name: str, kind: str) -> None:
+    """Refuse what a target that is "nonnegative" or "positive" cannot hold."""
+    if (is_negative := target < 0).any():
+        raise ValueError(
+            f"The target {name!r} is negative in {is_negative.sum():,} row(s), such as "
+            f"{target[is_negative][0]:g}, and a log link needs counts or amounts. Correct or "
+            "leave out those rows, or use FTestLinearRegression."
+        )
+    if kind == "positive" and (n_zeros := np.count_nonzero(target == 0)):
+        raise ValueError(
+            f"The target {name!r} is 0 in {n_zeros:,} row(s), which the gamma family cannot fit. "
+            'Use family="tweedie", which allows zeros, or leave those rows out.'
+        )

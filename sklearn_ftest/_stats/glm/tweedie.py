@@ -1,0 +1,117 @@
+"""The families of counts and amounts: a log link, and a variance that is a power of the mean."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from scipy import special
+
+from ..._linalg.arrays import Array
+from ..._linalg.design_matrix import Rows
+from ..least_squares.fit import LinearFit
+from ..link import LINKS
+from .family import Family, NullFit, Summing
+
+# Past this, the squares of a row's figures would overflow. No fit ends there.
+_WILDEST = 150.0
+_POWERS = {"quasipoisson": 1.0, "poisson": 1.0, "gamma": 2.0}
+
+
+@dataclass(frozen=True)
+class Tweedie(Family):
+    """``name`` is the estimators' ``family``.
+
+    The weights are the expected information, which errors rest on, unless ``is_observed``.
+    """
+
+    name: str
+    power: float
+    is_observed: bool = False
+
+    kind = "log_linear"
+    link = LINKS["log"]
+    ratio = "ratio", "ratio_lower", "ratio_upper"
+
+    @classmethod
+    def named(cls, name: str, power: float) -> "Tweedie":
+        return cls(name, _POWERS.get(name, float(power)))
+
+    @property
+    def target_kind(self) -> str:
+        return "positive" if self.power == 2 else "nonnegative"
+
+    @property
+    def has_dispersion(self) -> bool:
+        return self.name != "poisson"
+
+    @property
+    def has_likelihood(self) -> bool:
+        return self.name in ("poisson", "gamma")
+
+    @property
+    def for_steps(self) -> "Tweedie":
+        # Fisher's scoring creeps or cycles where a target is far from its mean.
+        return self if self.power == 1 else replace(self, is_observed=True)
+
+    def deviance_residuals_weights(self, eta: Array, y: Array) -> tuple[Array, Array, Array]:
+        # In terms of y over its mean, a close fit keeps its digits in any unit.
+        eta, rest = np.clip(eta, -_WILDEST, _WILDEST), 2 - self.power
+        means = np.exp(eta)
+        shares = y / means
+        logs, gaps = np.log(np.where(shares > 0, shares, 1.0)), shares - 1
+        if self.power == 1:
+            weights, losses = means, shares * logs - gaps
+        elif self.power == 2:
+            weights, losses = np.ones(len(y)), gaps - logs
+        else:
+            roots = np.where(shares > 0, np.expm1(rest * logs), -1.0)
+            weights, losses = np.exp(rest * eta), (gaps - roots / rest) / (self.power - 1)
+        deviances, residuals = 2 * weights * losses, weights * gaps
+        if self.is_observed:
+            weights = weights * (rest + (self.power - 1) * shares)
+        return deviances, residuals, weights
+
+    def null_fit(self, mean: float, weight_sum: float, intercept: bool, summed: Summing) -> NullFit:
+        top, bottom, constant = summed(self._null_sums)
+        level = float(np.log(top / bottom)) if intercept else 0.0
+        return NullFit(level, float(summed(partial(self._deviance, level))), constant, weight_sum)
+
+    def _null_sums(self, rows: Rows) -> Array:
+        y, weights = rows.target, 1.0 if rows.weights is None else rows.weights
+        offset = np.zeros(1) if rows.offset is None else rows.offset
+        counted = weights * np.exp((1 - self.power) * offset) * np.ones(len(y))
+        constants = np.zeros(1)
+        if self.name == "poisson":
+            constants = special.xlogy(y, y) - y - special.gammaln(y + 1)
+        elif self.name == "gamma":
+            constants = -np.log(y)
+        return np.array(
+            [counted @ y, (counted * np.exp(offset)).sum(), np.sum(weights * constants)]
+        )
+
+    def _deviance(self, level: float, rows: Rows) -> float:
+        eta = np.full(len(rows.target), level) + (0.0 if rows.offset is None else rows.offset)
+        deviances = self.deviance_residuals_weights(eta, rows.target)[0]
+        return float(deviances.sum() if rows.weights is None else deviances @ rows.weights)
+
+    def first_slopes(self, linear: LinearFit) -> Array:
+        """Return those of the log of the least squares line, at the mean."""
+        return linear.coef / linear.means[-1]
+
+    def log_likelihood(self, deviance: Array | float, null: NullFit) -> Array | float:
+        if self.name != "gamma":
+            return null.constant - deviance / 2 if self.has_likelihood else deviance * np.nan
+        # As in R, the shape is taken from the mean deviance.
+        shape = null.weight_sum / np.maximum(deviance, np.finfo(float).eps)
+        per_row = special.xlogy(shape, shape) - shape - special.gammaln(shape) - 0.5
+        return null.constant + null.weight_sum * per_row
+
+    def outward(self, y: Array) -> Array:
+        return -1.0 * (y == 0)
+
+    def unit(self, deviance: float, null: NullFit) -> float:
+        # The deviance has the target's unit. A perfect fit leaves only the null model's to go by.
+        return (max(deviance, 1e-10 * null.deviance) + 1e-20 * self._size(null)) / null.weight_sum
+
+    def _size(self, null: NullFit) -> float:
+        return float(null.weight_sum * np.exp((2 - self.power) * null.level))
