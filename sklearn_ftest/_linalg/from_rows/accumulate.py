@@ -32,6 +32,8 @@ _STRONG_PER_WEAK = 8
 # the Gram matrix. One that is aliased errs there by less than the second share of its length.
 RANKING_DIGITS = 6
 _LEAST_SHARE, _GRAM_ERROR = 1e-10, 1e-10
+# An aliased column's standardised slope on the target is rounding, and smaller than this.
+_TARGET_SLOPE = 1e-8
 
 
 def accumulate(rows: Rows, digits: int = 11) -> RFactor:
@@ -139,15 +141,21 @@ class _NearlyDependent:
         self.gram[0, 0] *= 1 + 4 * EPS
         pivoted, pivots, rank, _ = lapack.dpstrf(self.gram.T, tol=_LEAST_SHARE)
         strong, weak = pivots[:rank] - 1, pivots[rank:] - 1
-        if (weak >= len(pivots) - self.reader.targets.shape[1]).any():
+        is_target = pivots > len(pivots) - self.reader.targets.shape[1]
+        if is_target[rank:].any():
             return self.r_factor()  # A perfect fit needs all its digits.
         matrix = np.zeros_like(self.gram, order="F")
         matrix[:rank] = np.triu(pivoted[:rank])[:, pivots.argsort()] * self.scale
         head = np.asfortranarray(matrix[:rank, strong])
         # A residual's product with random values is about as large as its length.
-        coef, _ = self._residual_coef(strong, weak, lapack.dtrtrs(head, matrix[:rank, weak])[0])
+        slopes = lapack.dtrtrs(head, matrix[:rank, weak])[0]
+        coef, _ = self._residual_coef(strong, weak, slopes)
         lengths = np.abs(self.reader.random_products() @ coef).max(axis=0)
-        real = weak[lengths > _GRAM_ERROR * self.scale[weak]]
+        is_real = lengths > _GRAM_ERROR * self.scale[weak]
+        on_targets = (slopes * self.scale[strong, None])[is_target[:rank]] / self.scale[weak]
+        if (np.abs(on_targets[:, ~is_real]) > _TARGET_SLOPE).any():
+            return self.r_factor()  # It is the fit that is nearly perfect, not a column aliased.
+        real = weak[is_real]
         size = rank + len(real)
         matrix[:size, real] = self._weak_columns(head, strong, real)[:size]
         matrix[:size] = r_factor_of(matrix[:size])

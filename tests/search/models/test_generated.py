@@ -346,3 +346,17 @@ def test_many_candidates_are_ranked_as_with_all_their_digits(seed, spread, monke
             each.excluded_table().filter(regex="^(?!.*tail)", axis=0) for each in (found, expected)
         ]
         pd.testing.assert_frame_equal(*left_out, rtol=1e-6)
+
+
+@pytest.mark.parametrize("gap, noise", [(1e-6, 1e-4), (3e-5, 1e-6)])
+def test_a_close_fit_by_two_close_columns_is_not_ranked_as_perfect(gap, noise):
+    rng, n = np.random.default_rng(0), 3000
+    X = pd.DataFrame(rng.normal(size=(n, 11))).add_prefix("x")
+    X["twin"] = X.x0 + gap * rng.normal(size=n)
+    y = X.x0 + (X.twin - X.x0) / gap + X.x1 * X.x2 + noise * rng.normal(size=n)
+    found = FTestForwardSelector(**BOTH_ON, include=["x0"]).fit(X, y)
+    assert found.moments_.coding.n_columns > 200
+    design = np.column_stack([np.ones(n), found.set_params(output="matrix").transform(X)])
+    rss = np.sum((y - design @ np.linalg.lstsq(design, y)[0]) ** 2)
+    assert rss == pytest.approx(n * noise**2, rel=0.1)
+    assert found.selection_.path.steps[-1].loss == pytest.approx(rss, rel=1e-4)
