@@ -141,6 +141,8 @@ class LikelihoodFits:
         known = self._fits.get(members)
         if near is None and known:
             near = next(reversed(self._working))
+        if near is not None and self.working(near).state.rank < len(self._fits[near].columns):
+            near = None  # Its separated rows weigh so little that a column seems aliased.
         if near is None:
             solution = self.space.solve(self.space.basis_of(members))
         else:

@@ -272,3 +272,18 @@ def test_a_level_of_one_row_leaves_the_rest_of_its_category_to_the_robust_test()
         found = search(pd.DataFrame({"h": h}), y, None, groups, {"cov_type": "cluster"})
         entered += len(found.path.chosen)
     assert entered <= 4  # By the ordinary test, 15 would.
+
+
+@pytest.mark.filterwarnings("ignore:.*separat")
+@pytest.mark.parametrize("seed", [8, 9])
+def test_a_column_that_only_a_separated_row_tells_apart_stays_in_the_refits(seed):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.integers(0, 10, size=(N, 8))).add_prefix("x")
+    y = rng.random(N) < 1 / (1 + np.exp(-(X - 4.5) @ np.linspace(0.4, 0.12, 8)))
+    X["total"] = X.x0 + X.x1 + 4 * (X.index == 0)
+    steps = FTestLogisticSelector(include=["x0", "x1", "total"]).fit(X, y).step_table()
+    assert len(steps) > 1
+    for number, deviance in enumerate(steps.deviance, 1):
+        design = sm.add_constant(X[["x0", "x1", *steps.feature[:number]]])
+        others = sm.GLM(y[1:], design[1:], sm.families.Binomial()).fit()
+        assert deviance == pytest.approx(others.deviance, abs=1e-5)
