@@ -1,0 +1,129 @@
+"""Targets and exposures: their units, what is refused, and levels with nothing but zeros."""
+
+import numpy as np
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose
+
+from sklearn_ftest import FTestGLMRegression, FTestGLMSelector
+from tests.estimators.glm.problems import each_family, each_kind, policies, regression_of
+
+X, Y = policies()
+each_table = pytest.mark.parametrize(
+    "table", [lambda rows: rows, lambda rows: pl.from_pandas(rows).lazy()], ids=["memory", "lazy"]
+)
+
+
+def with_first(values, first):
+    return values.astype(float).mask(values.index == 0, first)
+
+
+@pytest.mark.parametrize("family", ["quasipoisson", "gamma", "tweedie"])
+@pytest.mark.parametrize("cov_type", ["nonrobust", "HC3"])
+@pytest.mark.parametrize("unit", [1e-9, 1e12])
+def test_no_test_depends_on_the_unit(family, cov_type, unit):
+    X, y = policies(family)
+    parameters = {"family": family, "exposure": "years", "cov_type": cov_type, "direction": "both"}
+    plain, scaled = (FTestGLMSelector(**parameters).fit(X, each) for each in (y, y * unit))
+    for name in "step_table", "excluded_table", "term_table":
+        found, expected = (getattr(model, name)()[["f", "p"]] for model in (scaled, plain))
+        assert_allclose(found, expected, 1e-6)
+    assert_allclose(scaled.coef_table()[1:], plain.coef_table()[1:], 1e-6)
+    assert_allclose(scaled.predict(X), plain.predict(X) * unit, 1e-6)
+
+
+@each_family
+@pytest.mark.parametrize("unit", [1e-9, 1e9])
+def test_the_unit_of_exposure_moves_only_the_intercept(family, unit):
+    X, y = policies(family)
+    plain, scaled = (
+        FTestGLMRegression(family=family, exposure="years").fit(each, y)
+        for each in (X, X.assign(years=X.years * unit))
+    )
+    assert_allclose(scaled.coef_table()[1:], plain.coef_table()[1:], 1e-6)
+    assert scaled.intercept_ == pytest.approx(plain.intercept_ - np.log(unit))
+
+
+def test_poisson_takes_the_counts_at_their_word():
+    X, y = policies("poisson")
+    model = FTestGLMRegression(family="poisson", exposure="years")
+    stderr = model.fit(X, y).stderr_
+    with pytest.warns(UserWarning, match="quasipoisson"):
+        assert_allclose(model.fit(X, 4 * y).stderr_, stderr / 2)
+    model.set_params(cov_type="HC1").fit(X, 4 * y)
+
+
+def test_robust_errors_give_a_risk_ratio():
+    is_west, has_claim = X.region == "west", (Y > 2).astype(int)
+    model = FTestGLMRegression(family="poisson", cov_type="HC0").fit(is_west.to_frame(), has_claim)
+    risk, n = has_claim.groupby(is_west).mean(), is_west.value_counts()
+    found = model.coef_table().iloc[1]
+    assert found.ratio == pytest.approx(risk[True] / risk[False])
+    assert found.stderr == pytest.approx(np.sqrt(((1 - risk) / risk / n).sum()))
+
+
+@each_kind
+@each_table
+@each_family
+def test_a_negative_target_is_refused(kind, table, family):
+    X, y = policies(family)
+    with pytest.raises(ValueError, match=r"'claims'.*negative"):
+        kind(family=family).fit(table(X.assign(claims=with_first(y, -1))), "claims")
+
+
+@each_kind
+@each_table
+def test_gamma_refuses_a_zero(kind, table):
+    X, y = policies("gamma")
+    with pytest.raises(ValueError, match=r"'claims'.*tweedie"):
+        kind(family="gamma").fit(table(X.assign(claims=with_first(y, 0))), "claims")
+
+
+@each_kind
+def test_a_target_of_zeros_is_refused(kind):
+    with pytest.raises(ValueError, match="0 in every row"):
+        kind().fit(X, 0 * Y)
+
+
+@each_kind
+@each_table
+@pytest.mark.parametrize("years", [0, -1, np.nan, np.inf])
+@pytest.mark.parametrize("named", [{"exposure": "years"}, {"formula": "a + offset(log(years))"}])
+def test_a_bad_exposure_is_refused(kind, table, years, named):
+    bad = X.assign(years=with_first(X.years, years))
+    with pytest.raises(ValueError, match="'years'"):
+        kind(**named).fit(table(bad.assign(claims=Y)), "claims")
+    with pytest.raises(ValueError, match="'years'"):
+        kind(**named).fit(X, Y).predict(bad)
+
+
+@each_kind
+@pytest.mark.parametrize("name", ["span", "region"])
+def test_the_exposure_must_be_a_column_of_numbers(kind, name):
+    with pytest.raises(ValueError, match=f"'{name}'"):
+        kind(exposure=name).fit(X, Y)
+
+
+@each_kind
+def test_rows_without_exposure_can_be_dropped(kind):
+    model = kind(exposure="years", missing="drop")
+    found = model.fit(X.assign(years=with_first(X.years, np.nan)), Y).coef_table()
+    assert_allclose(found, model.fit(X[1:], Y[1:]).coef_table(), 1e-7)
+
+
+@each_kind
+@pytest.mark.parametrize("family", ["poisson", "quasipoisson", "tweedie"])
+@pytest.mark.parametrize("level", ["east", "north"], ids=["reference", "other"])
+def test_a_level_of_zeros_is_named(kind, family, level):
+    X, y = policies(family)
+    is_empty, parameters = X.region == level, {"family": family, "formula": "a + b + region"}
+    with pytest.warns(UserWarning, match=level):
+        model = kind(**parameters, exposure="years").fit(X, y.mask(is_empty, 0))
+    rest = FTestGLMRegression(**parameters, exposure="years").fit(X[~is_empty], y[~is_empty])
+    table, predicted = model.coef_table(), model.predict(X)
+    assert table.loc["region[north]", ["coef", "stderr", "p"]].isna().all()
+    assert_allclose(table.coef[["a", "b"]], rest.coef_[:2], 1e-6)
+    assert regression_of(model).deviance_ == pytest.approx(rest.deviance_)
+    assert model.term_table().p["region"] < 1e-10
+    assert_allclose(predicted[~is_empty], rest.predict(X[~is_empty]), 1e-6)
+    assert 0 < predicted[is_empty].min() <= predicted[is_empty].max() < 1e-4
