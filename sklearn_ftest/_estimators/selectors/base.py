@@ -102,8 +102,8 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         candidates = self._predictor.schema.names()
         names = pd.Index(columns, dtype=object)
         names = names[names.isin([*candidates, *self._predictor.carried])]
-        places, support = names.get_indexer(candidates), np.ones(len(names), dtype=bool)
-        support[places] = self.support_
+        places, support = names.get_indexer(candidates), names.isin(self._predictor.carried)
+        support[places] |= self.support_
         self.__dict__.update(
             support_=support, feature_names_in_=names.to_numpy(), n_features_in_=len(names)
         )
@@ -425,7 +425,8 @@ def _regression_coding(predictor: Predictor) -> Coding:
     if not predictor.positions:
         # It takes what `transform` then gives: one column, which adds nothing to a model.
         labels = None if table.labels is None else ("constant",)
-        return Coding(Schema(1, labels, {0: Factor((1.0,), (1,))}))
+        factors = {0: Factor((1.0,), (1,))}
+        return Coding(Schema(1, labels, factors, set_aside=frozenset(predictor.carried)))
     if (imputation := coding.schema.imputation) and imputation.indicated:
         # `transform` appends only the indicators that were chosen.
         imputation = replace(imputation, indicated=frozenset(coding.indicated))

@@ -28,7 +28,8 @@ class FTestGLMSelector(LogLinkMixin, LikelihoodSelector):
     Parameters
     ----------
     family, power, exposure
-        As in `FTestGLMRegression`. `transform` hands the exposure on with the chosen columns.
+        As in `FTestGLMRegression`. `transform` hands the exposure on with the chosen columns,
+        unless they are coded.
     direction, p_enter, p_remove, max_features, include, start, feature_groups, requires, max_vif
         As in `FTestForwardSelector`.
     criterion : {"f", "aic", "bic"}, default="f"

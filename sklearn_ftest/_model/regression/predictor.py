@@ -81,9 +81,10 @@ class Predictor:
 
     @property
     def carried(self) -> tuple[str, ...]:
-        """The columns that every prediction reads, though they are no inputs."""
-        is_beside = self.exposure in self.schema.set_aside
-        return (cast(str, self.exposure),) if is_beside else self.absorbed
+        """The columns that every prediction reads, though they are no inputs of the line."""
+        if self.exposure is None or self.exposure in self.coding.schema.names():
+            return self.absorbed
+        return (self.exposure,)
 
     def offset(self, X: Any, table: Table, options: FitOptions) -> Array | float:
         """Return what the exposure adds to the line's value in these rows."""

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from sklearn_ftest import FTestGLMRegression, FTestGLMSelector
+from sklearn_ftest import FTestGLMRegression, FTestGLMSelector, from_json
 from tests.estimators.glm.problems import POWERS, each_family, each_kind, policies
 
 
@@ -66,9 +66,28 @@ def test_the_last_step_of_a_pipeline(kind, family):
     assert_allclose(found, theirs(POWERS[family]).fit(X, y).predict(X), 1e-6)
 
 
-def test_a_selector_hands_on_the_exposure():
+@pytest.mark.filterwarnings("ignore:No feature was selected")
+@pytest.mark.parametrize(
+    ("formula", "names"),
+    [
+        (None, ["a", "b", "region", "years"]),
+        ("a + noise + log(years)", ["a", "years"]),
+        ("noise", ["years", "constant"]),
+        ("noise + log(years)", ["years", "constant"]),
+    ],
+)
+def test_a_selector_hands_on_the_exposure(formula, names):
+    X, y = policies()
+    fitted = FTestGLMSelector(exposure="years", formula=formula).fit(X, y)
+    for selector in fitted, from_json(fitted.to_json()), from_json(fitted.to_json(False)):
+        chosen = selector.transform(X)
+        assert list(chosen) == list(selector.get_feature_names_out()) == names
+        assert set(X.columns[selector.support_]) == set(names) - {"constant"}
+        assert_allclose(selector.estimator_.predict(chosen), fitted.predict(X))
+
+
+def test_a_selector_feeds_a_regression():
     X, y = policies()
     steps = FTestGLMSelector(exposure="years"), FTestGLMRegression(exposure="years")
-    pipeline = make_pipeline(*steps).set_output(transform="pandas").fit(X, y)
-    assert "noise" not in pipeline[0].get_feature_names_out()
+    pipeline = make_pipeline(*steps).fit(X, y)
     assert_allclose(pipeline.predict(X), pipeline[0].predict(X), 1e-7)
