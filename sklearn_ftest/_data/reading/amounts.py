@@ -49,5 +49,5 @@ def check_amounts(target: Array, name: str, kind: str) -> None:
     if kind == "positive" and (n_zeros := np.count_nonzero(target == 0)):
         raise ValueError(
             f"The target {name!r} is 0 in {n_zeros:,} row(s), which the gamma family cannot fit. "
-            'Use family="tweedie", which allows zeros, or leave those rows out.'
+            'Use family="tweedie" with a power below 2, or leave those rows out.'
         )

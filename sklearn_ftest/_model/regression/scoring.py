@@ -79,7 +79,9 @@ def d2(family: Family, predictor: Predictor, source: Source, options: FitOptions
 def _deviance(family: Family, target: Any, prediction: Any) -> Array:
     with np.errstate(divide="ignore"):
         eta, y = np.broadcast_arrays(np.log(prediction), np.atleast_1d(target))
-    return family.deviance_residuals_weights(eta, y)[0].reshape(np.shape(target))
+    deviances = family.deviance_residuals_weights(eta, y)[0].reshape(np.shape(target))
+    # A constant target, even of zeros, has no deviance from its mean.
+    return np.where(target == prediction, 0.0, deviances)
 
 
 def accuracy(predictor: Predictor, source: Source, options: FitOptions) -> float:

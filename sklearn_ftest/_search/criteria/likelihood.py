@@ -170,7 +170,10 @@ class ScoreTest(MoveTest):
         if entries.brought is not None:
             left -= PartialF(space).parents_sums(entries, OBSERVED)[terms]
         left = np.maximum(left, _NO_CHANGE * weighted.rss)
-        return divide(ss, left) * (state.df_resid - entries.move_df[terms])
+        # After a perfect fit, a sum of squares is only rounding, and tests nothing.
+        return divide(np.minimum(ss, weighted.rss), left) * (
+            state.df_resid - entries.move_df[terms]
+        )
 
     def _refit_tests(self, state: State, models: list[Members], terms: list[int]) -> Array:
         """Test each term in its own model, which is the state's or a neighbour of it."""

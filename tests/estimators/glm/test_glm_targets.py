@@ -127,3 +127,22 @@ def test_a_level_of_zeros_is_named(kind, family, level):
     assert model.term_table().p["region"] < 1e-10
     assert_allclose(predicted[~is_empty], rest.predict(X[~is_empty]), 1e-6)
     assert 0 < predicted[is_empty].min() <= predicted[is_empty].max() < 1e-4
+
+
+@each_family
+@pytest.mark.parametrize("direction", ["forward", "both", "backward"])
+@pytest.mark.filterwarnings("ignore:This is a perfect fit")
+def test_a_perfect_fit_takes_nothing_more(family, direction):
+    selector = FTestGLMSelector(family=family, direction=direction).fit(X, np.exp(X.a))
+    assert list(selector.get_feature_names_out()) == ["a"]
+    assert not (selector.excluded_table().p < 0.05).any()
+
+
+@pytest.mark.parametrize("value", [0, 3])
+def test_a_constant_target_scores_zero_as_under_r2(value):
+    assert FTestGLMRegression().fit(X, Y).score(X, 0 * Y + value) == 0
+
+
+def test_a_power_of_two_refuses_a_zero():
+    with pytest.raises(ValueError, match="power below 2"):
+        FTestGLMRegression(family="tweedie", power=2).fit(X, Y)
