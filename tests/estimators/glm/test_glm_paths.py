@@ -201,12 +201,22 @@ def test_a_criterion_that_the_family_lacks_is_refused(family, criterion):
         FTestGLMSelector(family=family, criterion=criterion).fit(*policies(family))
 
 
-@pytest.mark.parametrize("target", ["quasipoisson", "gamma"])
-def test_the_default_family_lets_in_a_twentieth_of_the_noise(target):
+@pytest.mark.parametrize(
+    ("target", "slope", "parameters"),
+    [
+        ("quasipoisson", 1, {}),
+        # The default takes the variance to follow the mean, which gamma's does only if it is flat.
+        ("gamma", 0, {}),
+        ("gamma", 1, {"cov_type": "HC3"}),
+        ("gamma", 1, {"family": "gamma"}),
+    ],
+    ids=str,
+)
+def test_a_twentieth_of_the_noise_enters(target, slope, parameters):
     rng, entered = np.random.default_rng(0), []
     for _ in range(40):
         X = rng.normal(size=(500, 26))
-        y = drawn(target, np.exp(1 + 0.4 * X[:, 0]), rng)
-        entered.extend(FTestGLMSelector().fit(X, y).support_[1:])
+        y = drawn(target, np.exp(1 + slope * X[:, 0]), rng)
+        entered.extend(FTestGLMSelector(**parameters).fit(X, y).support_[1:])
     low, high = stats.binom.interval(0.99, len(entered), 0.05)
     assert low <= sum(entered) <= high

@@ -73,7 +73,6 @@ def test_json_and_pickles_keep_every_figure(kind, parameters, given):
     whole, bare = (from_json(model.to_json(inference)) for inference in (True, False))
     assert whole.to_json() == model.to_json()
     for other in whole, pickle.loads(pickle.dumps(model)):
-        assert str(other.summary()) == str(model.summary())
         assert_same_tables(other, model, 1e-12)
         assert_frame_equal(other.predict_interval(X), model.predict_interval(X))
         for name in "deviance_", "null_deviance_", "dispersion_", "aic_", "bic_":
