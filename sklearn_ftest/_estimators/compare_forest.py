@@ -9,7 +9,7 @@ from sklearn.base import clone, is_classifier, is_regressor
 
 from .._data.reading.sample import Sample
 from .._model.parameters.choices import Language
-from .._model.parameters.fit_options import fit_options
+from .._model.parameters.fit_options import FitOptions, fit_options
 from .._model.progress import progress
 from .._model.resampling.forest_comparison import compare
 from .selectors.base import Selector
@@ -31,7 +31,7 @@ class ForestComparison:
         the other chosen terms. ``beta`` and ``vif`` (GVIF for a category) are the chosen
         model's. ``selection_frequency`` is the share of folds that chose it.
         ``r2_share`` is its share of R² in least squares on every column, fitted on all rows.
-        ``forest_importance`` is the fall in held-out R² or accuracy when it is shuffled,
+        ``forest_importance`` is the fall in held-out R², D² or accuracy when it is shuffled,
         with its spread over the folds in ``forest_importance_std``.
         ``nonlinear_terms`` names the curves and interactions through which it enters
         ``stepwise_nonlinear``, fitted on all rows.
@@ -39,10 +39,12 @@ class ForestComparison:
         tests them together, and there is no ``beta`` or ``vif``. For classes or several targets,
         each F is that of Wilks' lambda, and ``beta`` is NaN. So it is for a logistic selector,
         whose ``partial_f`` is a chi-squared over its df: Wald's if chosen, and otherwise that
-        of its entry.
+        of its entry. Counts and amounts have no ``beta`` either. With an exposure,
+        ``marginal_f`` and ``r2_share`` are those of the weighted rates.
     scores : DataFrame
         Rows ``stepwise all_features forest forest_on_selected stepwise_nonlinear``; columns
-        ``r2 r2_std rmse`` over the folds, or ``accuracy accuracy_std`` for classes.
+        ``r2 r2_std rmse`` over the folds, ``d2 d2_std rmse`` for counts and amounts, or
+        ``accuracy accuracy_std`` for classes.
         ``stepwise_nonlinear`` is the selector with ``curves`` and ``interactions`` switched on,
         and is NaN if that makes too many candidates.
     """
@@ -99,7 +101,9 @@ def compare_with_forest(
     interactions, so the selector is scored with those too. Selection is redone inside every
     fold, so the scores are fair. Classes are selected by Wilks' lambda, predicted by linear
     discriminant analysis, and scored by accuracy. An `FTestLogisticSelector` selects and
-    predicts by logistic models instead.
+    predicts by logistic models instead. With an `FTestGLMSelector`, every model is scored by
+    the D² of its family. The forest then learns the target over any exposure, with the weights
+    that the family gives such rates, and a prediction of 0 or less counts as 1% of their mean.
 
     Parameters
     ----------
@@ -114,6 +118,7 @@ def compare_with_forest(
         column that its ``formula`` does not use. Only its parameters are read.
     forest : regressor or classifier, optional
         ``RandomForestRegressor()`` by default, or ``RandomForestClassifier()`` for classes.
+        For counts and amounts, the default has ``criterion="poisson"``.
         Given a classifier, a selector with ``target="auto"`` reads y as classes.
     cv : int, splitter or iterable of splits, default=5
         An integer means unshuffled ``KFold``, or ``StratifiedKFold`` for classes. Given
@@ -148,7 +153,7 @@ def compare_with_forest(
     if not isinstance(selector, Selector):
         raise TypeError(
             "selector must be an FTestForwardSelector, an FTestForwardSelectorCV, a "
-            "BestSubsetSelector or an FTestLogisticSelector."
+            "BestSubsetSelector, an FTestLogisticSelector or an FTestGLMSelector."
         )
     options = fit_options(selector)
     if options.absorbed:
@@ -159,19 +164,24 @@ def compare_with_forest(
         options = replace(options, target="classes")
     source = options.open(X, y, groups=groups)
     search = selector._search_of_rows()  # noqa: SLF001
-    forest = _forest_for(source.require_sample("compare_with_forest"), forest)
+    forest = _forest_for(source.require_sample("compare_with_forest"), options, forest)
     with progress("Selecting on all rows"):
         return ForestComparison(*compare(source, search, options, forest, cv, n_jobs, random_state))
 
 
-def _forest_for(sample: Sample, forest: Any) -> Any:
+def _forest_for(sample: Sample, options: FitOptions, forest: Any) -> Any:
     """Return the forest that was given, if it suits the target, or else the default one."""
     # Slow to import, and needed only here.
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     classes = sample.targets.classes
     if forest is None:
-        return RandomForestRegressor() if classes is None else RandomForestClassifier()
+        criterion = "poisson" if options.family else "squared_error"
+        return (
+            RandomForestRegressor(criterion=criterion)
+            if classes is None
+            else RandomForestClassifier()
+        )
     if is_classifier(forest) if classes is None else is_regressor(forest):
         held, kind = ("numbers", "regressor") if classes is None else ("classes", "classifier")
         raise ValueError(

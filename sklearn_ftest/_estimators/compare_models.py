@@ -23,6 +23,7 @@ from .._report.formats import Summary
 from .._report.summaries.comparison import journal_table
 from .._report.translations.summaries import labels_for
 from .base import TableEstimator
+from .regressions.glm import FTestGLMRegression
 from .regressions.linear import FTestLinearRegression
 from .regressions.logistic import FTestLogisticRegression
 
@@ -37,10 +38,10 @@ class ModelComparison(Summary):
         A row for each coefficient and a column for each model; NaN where it is not estimated.
     fit : DataFrame
         A row for each model: ``n r2 adj_r2 r2_change f_change p_change aic bic``. Each change
-        is from the model before, and the first from a model with no terms. Logistic models have
+        is from the model before, and the first from a model with no terms. Likelihood models have
         ``n deviance pseudo_r2 chi2_change p_change aic bic``, where the change is a
-        likelihood-ratio test, or Wald's under robust errors or Firth's penalty. Absorbed effects
-        add ``within_r2``.
+        likelihood-ratio test, or Wald's under robust errors or Firth's penalty. A family with a
+        dispersion has ``f_change`` in its place. Absorbed effects add ``within_r2``.
     """
 
     coefficients: pd.DataFrame
@@ -88,7 +89,7 @@ def compare_blocks(
     X: Any,
     y: Any,
     blocks: Any,
-    estimator: FTestLinearRegression | FTestLogisticRegression | None = None,
+    estimator: FTestLinearRegression | FTestLogisticRegression | FTestGLMRegression | None = None,
     *,
     sample_weight: Any = None,
     groups: Any = None,
@@ -106,7 +107,7 @@ def compare_blocks(
     blocks : list or dict of lists
         Each block's columns, by name or position, or its terms, such as ``"a:b"`` or
         ``"log(c)"``. A dict's keys name the models.
-    estimator : FTestLinearRegression or FTestLogisticRegression, optional
+    estimator : FTestLinearRegression, FTestLogisticRegression or FTestGLMRegression, optional
         Gives the model and its options, such as ``missing``, ``weight_type`` and ``cov_type``. With
         a robust covariance, each change is a Wald test in the model that the block enters.
     sample_weight, groups : array-like of shape (n_samples,) or str, optional
@@ -126,17 +127,21 @@ def compare_blocks(
     [0.04, 0.4]
     """
     estimator = FTestLinearRegression() if estimator is None else estimator
-    if not isinstance(estimator, FTestLinearRegression | FTestLogisticRegression):
+    if not isinstance(
+        estimator, FTestLinearRegression | FTestLogisticRegression | FTestGLMRegression
+    ):
         raise TypeError(
-            "estimator must be an FTestLinearRegression or an FTestLogisticRegression, not "
-            f"{type(estimator).__name__}. To put fitted selectors side by side, use compare_models."
+            "estimator must be an FTestLinearRegression, an FTestLogisticRegression or an "
+            f"FTestGLMRegression, not {type(estimator).__name__}. To put fitted selectors side by "
+            "side, use compare_models."
         )
     if estimator.formula is not None:
         raise ValueError("The blocks give the terms, so the estimator must have formula=None.")
     names, blocks = _named(blocks, "blocks", '[["age", "sex"], ["bmi"]]')
     table = open_source(X, groups=groups)
     table.require_rereading("compare_blocks")
-    formulas = block_formulas(blocks, table.header, names_among(y, sample_weight, table.groups))
+    set_aside = names_among(y, sample_weight, table.groups, fit_options(estimator).exposure)
+    formulas = block_formulas(blocks, table.header, set_aside)
     regressions = [clone(estimator).set_params(formula=formula) for formula in formulas]
     # All read the rows as the last model does, so a gap in any block drops its row from each.
     options = fit_options(regressions[-1])
@@ -154,9 +159,9 @@ def compare_blocks(
 def compare_models(models: Any) -> ModelComparison:
     """Put fitted models side by side.
 
-    A change is given only where a model and the one before it are of the same kind and rows, and
-    the terms of one are among those of the other. Otherwise it is NaN. A number ``k`` counts as
-    part of the category ``C(k)``.
+    A change is given only where a model and the one before it have the same family, exposure and
+    rows, and the terms of one are among those of the other. Otherwise it is NaN. A number ``k``
+    counts as part of the category ``C(k)``.
 
     Parameters
     ----------

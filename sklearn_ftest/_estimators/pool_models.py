@@ -37,7 +37,8 @@ class PooledModel:
         -------
         DataFrame
             ``coef stderr t p lower upper df fmi``, where ``fmi`` is the fraction of missing
-            information. Logistic models add ``odds_ratio or_lower or_upper``.
+            information. Logistic models add ``odds_ratio or_lower or_upper``, and those of counts
+            and amounts ``ratio ratio_lower ratio_upper``.
         """
         return self._pool.coef_table(confidence)
 
@@ -85,7 +86,7 @@ def pool_models(models: Any) -> PooledModel:
     Parameters
     ----------
     models : list
-        Two or more fitted regressions or selectors, of the same kind, target and terms.
+        Two or more fitted regressions or selectors, of the same family, target and terms.
 
     Returns
     -------

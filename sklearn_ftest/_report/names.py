@@ -89,7 +89,7 @@ def display_names(
     for model in models:
         coding, names = model.coding, model.coding.column_names()
         known.update(names, model.predictor.absorbed)
-        known.add(model.response)
+        known.update(filter(None, [model.response, model.predictor.exposure]))
         if (function := model.moments.targets.function) and model.response in given:
             shown[model.outcome] = f"{function}({given[model.response]})"
         if (target := model.moments.target_name) in given:

@@ -36,7 +36,7 @@ _FAR_LOG = 200
 class CoefficientDisplay:
     """Coefficients and their intervals, grey where the interval includes zero.
 
-    A logistic model's are drawn as odds ratios, for one unit of each column, on a log axis.
+    Under a logit or log link they are drawn as ratios, for one unit of each column, on a log axis.
 
     Parameters
     ----------
@@ -94,8 +94,8 @@ class CoefficientDisplay:
         confidence : float, default=0.95
             The level of the intervals.
         standardize : bool, default=True
-            Whether to draw beta, so that columns in different units can be compared. Odds
-            ratios are never standardized. If there are interactions, each with its margins, the
+            Whether to draw beta, so that columns in different units can be compared.
+            Ratios are never standardized. If there are interactions, each with its margins, the
             effects are those of a fit on z-scores of the target and the numbers.
         max_features : int, default=60
             The most coefficients to draw: those with the largest F or z².

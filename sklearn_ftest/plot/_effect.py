@@ -37,7 +37,7 @@ class EffectDisplay:
     """The fitted mean or probability along one input, with a line for each value of another.
 
     Other numbers stand at their training means, and other categories' levels are equally
-    weighted. What the rows cannot estimate is NaN, and is not drawn.
+    weighted. Any exposure is 1. What the rows cannot estimate is NaN, and is not drawn.
 
     Parameters
     ----------
@@ -117,12 +117,15 @@ class EffectDisplay:
         title = words("fitted_mean", 100 * confidence)
         if hasattr(estimator, "selection_"):
             title = words("unadjusted_below", title)
+        target_name = model.response
+        if (exposure := model.predictor.exposure) is not None:
+            target_name = words("per_exposure", target_name, exposure)
         return cls(
             table,
             is_category=bool(levels_of(model, names[0])),
             rug=seen.get(names[0]),
             title=title,
-            target_name=model.response,
+            target_name=target_name,
         ).plot(ax=ax)
 
     def plot(self, ax: Any = None) -> Self:

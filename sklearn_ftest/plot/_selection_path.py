@@ -27,8 +27,8 @@ _MOST_LABELS = 80
 class SelectionPathDisplay:
     """R² after each step of a selection, with the step's partial F.
 
-    For classes or several targets, it draws Wilks' lambda instead. For a logistic model, it draws
-    the deviance, with each step's chi-squared.
+    For classes or several targets, it draws Wilks' lambda instead. For a likelihood model, it
+    draws the deviance, with each step's chi-squared or F.
 
     Parameters
     ----------
@@ -67,8 +67,8 @@ class SelectionPathDisplay:
 
         Parameters
         ----------
-        estimator : FTestForwardSelector, FTestForwardSelectorCV or FTestLogisticSelector
-            A fitted selector.
+        estimator : a stepwise selector
+            A fitted one.
         ax, language
             As in `sklearn_ftest.plot`.
         """

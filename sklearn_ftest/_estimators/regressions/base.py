@@ -78,8 +78,8 @@ class Regression(EstimatesMixin):
         Returns
         -------
         FTest
-            With ``f``, ``df_num``, ``df_den`` and ``p``. For a logistic model, ``f * df_num`` is
-            the chi-squared of `term_table`'s test. A copy has Wald's for several terms.
+            With ``f``, ``df_num``, ``df_den`` and ``p``. Where `term_table` has a chi-squared,
+            that is ``f * df_num``. A copy of a likelihood model has Wald's test for several terms.
         """
         return tables.f_test(from_estimator.model_of(self), features)
 
@@ -129,13 +129,13 @@ class Regression(EstimatesMixin):
     ) -> Summary:
         """Describe the fit as R's ``summary(lm)`` or ``summary(glm)`` does.
 
-        A linear model adds ANOVA, F, beta and VIF, a logistic one odds ratios and tests of terms.
+        A linear model adds ANOVA, F, beta and VIF, a likelihood model ratios and tests of terms.
 
         Parameters
         ----------
         X, y : optional
-            Rows, to add the quantiles of their residuals. For a logistic model, the rows that were
-            fitted, for the likelihood-ratio tests of a large table.
+            Rows, to add the quantiles of their residuals. For a likelihood model, the rows that
+            were fitted, for the likelihood-ratio tests of a large table.
         language : {"en", "ja"}, default="en"
             The language of the labels.
         sample_weight : array-like of shape (n_samples,) or str, optional

@@ -31,6 +31,7 @@ class EstimatesMixin(TableEstimator):
         DataFrame
             ``coef stderr t p f lower upper beta partial_r part_r vif``. For a logistic model,
             ``coef stderr z p lower upper odds_ratio or_lower or_upper vif``, by Wald's method.
+            Counts and amounts have ``ratio ratio_lower ratio_upper``, and with a dispersion ``t``.
             Under Firth's penalty, a coefficient that separates has the penalised likelihood-ratio
             test, whose signed root is ``z``, and the profile interval.
         """
@@ -62,8 +63,8 @@ class EstimatesMixin(TableEstimator):
         Returns
         -------
         Contrast
-            With ``table``, and the joint ``f``, ``df_num``, ``df_den`` and ``p``. A logistic
-            model gives logits, and the joint ``chi2``.
+            With ``table``, and the joint ``f``, ``df_num``, ``df_den`` and ``p``. Estimates are on
+            the scale of any link. With z tests, ``p`` is that of the joint ``chi2``.
         """
         return contrasts.contrast(self._model(), weights, value, confidence)
 
@@ -83,8 +84,8 @@ class EstimatesMixin(TableEstimator):
         Returns
         -------
         DataFrame
-            ``estimate stderr t p lower upper``; NaN where not estimable. A logistic model gives
-            them on the scale of probabilities, with ``z`` for ``t``.
+            ``estimate stderr t p lower upper``; NaN where not estimable. A likelihood model gives
+            probabilities, or means for one unit of any exposure, and tests on the link's scale.
             ``.attrs["held"]`` says where each input that does not vary was held.
         """
         return contrasts.marginal_means(self._model(), by, at, confidence)
@@ -106,8 +107,8 @@ class EstimatesMixin(TableEstimator):
         -------
         DataFrame
             ``first second estimate stderr t p lower upper``, where the estimate is the first mean
-            minus the second, on the scale of the coefficients. A logistic model gives log odds
-            ratios, with ``z`` for ``t``. ``.attrs["held"]`` is as in `marginal_means`.
+            minus the second, on the scale of the coefficients. A likelihood model gives the logs
+            of odds ratios or of ratios of means. ``.attrs["held"]`` is as in `marginal_means`.
         """
         return contrasts.pairwise(self._model(), by, at, adjust, confidence)
 

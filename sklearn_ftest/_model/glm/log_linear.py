@@ -28,6 +28,11 @@ class LogLinearModel(LikelihoodModel):
         return ratio if is_unlikely and ratio > _TOO_DISPERSED else None
 
     @property
+    def family_name(self) -> str:
+        family = cast(Tweedie, self.family)
+        return f"tweedie({family.power})" if family.name == "tweedie" else family.name
+
+    @property
     def remarks(self) -> list[tuple[Any, ...]]:
         family = cast(Tweedie, self.family)
         applies = (

@@ -67,6 +67,10 @@ class LikelihoodModel(Model):
         return self.family.kind
 
     @property
+    def traits(self) -> tuple[str, ...]:
+        return self.kind, f"by_{self.statistics[1]}"
+
+    @property
     def link(self) -> Link:
         return self.family.link
 

@@ -49,13 +49,13 @@ class Contrast:
     ----------
     table : DataFrame
         ``estimate stderr t p lower upper``, a row per combination. ``t`` and ``p`` test its value.
-        A logistic model has ``z`` for ``t``, and its estimates are logits.
+        Estimates are on the scale of any link. Logistic and Poisson models have ``z`` for ``t``.
     f : float
         The test of all the rows together; NaN if that cannot be made.
     df_num : int
         The number of rows that do not follow from the others.
     df_den : int or float
-        The degrees of freedom of the errors; infinite for a logistic model.
+        The degrees of freedom of the errors; infinite where the tests are z tests.
     p : float
         The p-value of ``f``.
     """
@@ -184,7 +184,7 @@ def _labelled(table: pd.DataFrame, labels: pd.Index) -> pd.DataFrame:
             f"Not estimable, and so NaN: {quoted(lost)}. The answer would depend on which aliased "
             "column was left out, as when a combination of levels has no rows. Remove the "
             "redundant term, or ask only about levels that occur together. A coefficient that "
-            "diverges under firth=False has the same effect."
+            "diverges, as that of a level with only zeros does, has the same effect."
         )
     return table
 

@@ -72,7 +72,9 @@ def known_change(smaller: Model, larger: Model) -> Change:
 
 def change_between(before: Model, after: Model) -> Change | None:
     """Return the change, or None unless the records show nested models of the same rows."""
-    if before.kind != after.kind or not _have_one_target(before.least_squares, after.least_squares):
+    if before.family_name != after.family_name or not _have_one_exposure(before, after):
+        return None
+    if not _have_one_target(before.least_squares, after.least_squares):
         return None
     if (gain := _gain(before, after)) is not None:
         return gain
@@ -89,6 +91,14 @@ def _embedded_change(smaller: Model, larger: Model) -> Change | None:
     inside = weights.T[smaller.fit.solution.kept] @ solution.vectors.of(np.arange(len(fit.coef)))
     axes = np.linalg.qr(solution.coordinates_of(inside).T, mode="complete")[0]
     return Change.of(smaller, larger, fit.test_along(axes.T[len(inside) :]))
+
+
+def _have_one_exposure(first: Model, second: Model) -> bool:
+    if first.predictor.exposure is None and second.predictor.exposure is None:
+        return True
+    # Names prove nothing, but the null deviance depends on the exposure's values.
+    one, other = (model.measures["null_deviance"] for model in (first, second))
+    return math.isclose(one, other, rel_tol=_AGREEMENT)
 
 
 def _have_one_target(first: Model, second: Model) -> bool:
@@ -161,9 +171,10 @@ def side_by_side(series: Series, tables: list[pd.DataFrame], figure: str) -> pd.
 def fit_table(series: Series) -> pd.DataFrame:
     pairs = zip(series.models, series.changes, strict=True)
     rows = [model.measures | (change.figures if change else {}) for model, change in pairs]
-    # Figures that kinds of model share stay at their end of the list.
+    # Figures that kinds of model share stay at their end of the list, even if some lack them.
     lists = [model.figures["model"] for model in series.models]
     places = {key: i / len(keys) for keys in lists for i, key in enumerate(keys)}
+    places |= {key: i for i, key in enumerate(("p_change", "aic", "bic"), 1) if key in places}
     if any("within_r2" in row for row in rows):
         places["within_r2"] = places["adj_r2"]
     return pd.DataFrame(rows, _names(series), sorted(places, key=places.__getitem__))

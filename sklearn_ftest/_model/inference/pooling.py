@@ -22,7 +22,7 @@ class Pool:
 
     @cached_property
     def estimates(self) -> PooledEstimates:
-        # A logistic fit has z tests, but mice takes its residual df all the same.
+        # Even of a fit with z tests, mice takes the residual df.
         df = min(
             found["df_inference" if found["df_inference"] < np.inf else "df_resid"]
             for found in (model.measures for model in self.models)
@@ -81,6 +81,8 @@ def _check_alike(first: Model, model: Model, number: int) -> None:
 def _facts(model: Model) -> dict[str, Any]:
     return {
         "kind": model.kind,
+        "family": model.family_name,
+        "exposure": model.predictor.exposure,
         "target": model.outcome,
         "link": model.link and model.link.name,
         "number of rows": model.moments.n_samples,

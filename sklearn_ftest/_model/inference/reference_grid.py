@@ -144,6 +144,8 @@ def held_outside(model: Model, at: Mapping[str, Any]) -> dict[str, Any]:
             held[name] = _AVERAGED
         else:
             held[name] = column_range(model, name).mean
+    if (exposure := model.predictor.exposure) is not None:
+        held[f"offset(log({exposure}))"] = 0.0
     return held
 
 

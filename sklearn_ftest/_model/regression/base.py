@@ -88,6 +88,16 @@ class Model(ABC):
     def change_from(self, smaller: Any, wald: FTest) -> dict[str, float]:
         """Measure what this adds to a nested model, or to none, given Wald's test of that."""
 
+    @property
+    def traits(self) -> tuple[str, ...]:
+        """What picks the words of reports, the most telling first."""
+        return (self.kind,)
+
+    @property
+    def family_name(self) -> str:
+        """Deviances and likelihoods compare only between models that agree in this."""
+        return self.kind
+
     def joint_test(self, places: frozenset[int], wald: FTest) -> FTest:
         """Test that these products are all zero, given Wald's test of them."""
         return wald

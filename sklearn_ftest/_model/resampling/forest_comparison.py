@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.metrics import accuracy_score, r2_score, root_mean_squared_error
+from sklearn.metrics import accuracy_score, d2_tweedie_score, r2_score, root_mean_squared_error
 from sklearn.utils import check_random_state
 from sklearn.utils.parallel import Parallel, delayed
 
@@ -25,6 +25,7 @@ from ..._data.table.levels import Factor
 from ..._linalg.arrays import Array
 from ..._linalg.threads import serial_blas
 from ..._stats.discriminant import classify
+from ..._stats.glm.tweedie import Tweedie
 from ..glm.fit import fit_likelihood
 from ..moments import specified_coding
 from ..parameters.fit_options import FitOptions
@@ -38,28 +39,57 @@ from .forest_features import input_evidence, input_shares, nonlinear_terms
 _SHUFFLES = 5
 # Past this many pairs of inputs, their search would cost more than all the forests.
 _MAX_PAIRS = 10_000
+# A mean of 0 has no finite deviance, so a forest's counts as this share of the training mean.
+_LEAST_SHARE = 0.01
 
 
 @dataclass(frozen=True)
 class _Judging:
-    """The measures of a prediction, led by the one that importance uses, and a model of nothing."""
+    """The measures of a prediction, led by the one that importance uses, and a model of nothing.
+
+    ``power`` is that of a log-linked family's variance. Predictions are for one unit of exposure.
+    """
 
     measures: dict[str, Callable[[Array, Array], float]]
     dummy: type
+    power: float | None = None
 
     @classmethod
-    def of(cls, sample: Sample) -> "_Judging":
+    def of(cls, sample: Sample, options: FitOptions) -> "_Judging":
         if sample.targets.classes is not None:
             return cls({"accuracy": accuracy_score}, DummyClassifier)
+        if options.family is not None:
+            power = cast(Tweedie, options.family).power
+            d2 = partial(d2_tweedie_score, power=power)
+            return cls({"d2": d2, "rmse": root_mean_squared_error}, DummyRegressor, power)
         return cls({"r2": r2_score, "rmse": root_mean_squared_error}, DummyRegressor)
 
-    def score(self, truth: Array, prediction: Array) -> float:
-        return next(iter(self.measures.values()))(truth, prediction)
+    def rates(self, sample: Sample) -> Sample:
+        """Trade any exposure for the rates and the weights that have the same deviance."""
+        if sample.offset is None:
+            return sample
+        exposure = np.exp(sample.offset)
+        weights = exposure ** (2 - cast(float, self.power))
+        return replace(sample, target=sample.target / exposure, weights=weights, offset=None)
 
-    def scores(self, truth: Array, prediction: Array | None) -> list[float]:
+    def fitted(self, estimator: Any, columns: Array, training: Sample) -> Callable[[Array], Array]:
+        """Fit a clone, and return what predicts by it."""
+        rates = self.rates(training)
+        weighted = {} if rates.weights is None else {"sample_weight": rates.weights}
+        predict = clone(estimator).fit(columns, rates.target, **weighted).predict
+        if self.power is None:
+            return predict
+        least = _LEAST_SHARE * np.average(rates.target, weights=rates.weights)
+        return lambda rows: np.where((means := predict(rows)) > 0, means, least)
+
+    def score(self, held_out: Sample, prediction: Array) -> float:
+        return next(iter(self.measures.values()))(held_out.target, _exposed(held_out, prediction))
+
+    def scores(self, held_out: Sample, prediction: Array | None) -> list[float]:
         if prediction is None:
             return [np.nan] * len(self.measures)
-        return [measure(truth, prediction) for measure in self.measures.values()]
+        prediction = _exposed(held_out, prediction)
+        return [measure(held_out.target, prediction) for measure in self.measures.values()]
 
     def table(self, by_fold: list[dict[str, list[float]]]) -> pd.DataFrame:
         """Return each model's means over the folds, with the spread of the first measure."""
@@ -67,6 +97,10 @@ class _Judging:
         table = pd.DataFrame(values.mean(axis=0), index=list(by_fold[0]), columns=names)
         table.insert(1, f"{names[0]}_std", values[..., 0].std(axis=0))
         return table
+
+
+def _exposed(sample: Sample, prediction: Array) -> Array:
+    return prediction if sample.offset is None else prediction * np.exp(sample.offset)
 
 
 @dataclass(frozen=True)
@@ -91,7 +125,9 @@ def compare(
     sample = source.require_sample("compare_with_forest")
     selection, complete = search(sample, options), options.design_spec.impute(sample)
     splits, inputs = split(cv, source, sample), list(sample.schema.positions_read)
-    features = input_evidence(selection, complete)
+    judging = _Judging.of(sample, options)
+    rates = judging.rates(complete)
+    features = input_evidence(selection, rates)
     nonlinear = _nonlinear_options(options, len(inputs))
     nonlinear_selection = _nonlinear_selection(search, sample, nonlinear)
     run_fold = partial(
@@ -105,13 +141,13 @@ def compare(
     )
     folds = list(slow_progress(runs, "Comparing", "fold", len(splits)))
     features["selection_frequency"] = np.mean([fold.support for fold in folds], axis=0)
-    features["r2_share"] = input_shares(complete, options)
+    features["r2_share"] = input_shares(rates, options)
     features["forest_importance"] = np.mean([fold.importance for fold in folds], axis=0)
     features["forest_importance_std"] = np.std([fold.importance for fold in folds], axis=0)
     features["nonlinear_terms"] = (
         nonlinear_terms(nonlinear_selection, inputs) if nonlinear_selection else None
     )
-    return features, _Judging.of(sample).table([fold.scores for fold in folds])
+    return features, judging.table([fold.scores for fold in folds])
 
 
 def _nonlinear_options(options: FitOptions, n_inputs: int) -> FitOptions | None:
@@ -158,8 +194,9 @@ def _run_fold(
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         everything = _predict_by_all(options, training, held_out)
     support = np.isin(inputs, selection.positions)
+    judging = _Judging.of(training, options)
     whole, on_selected, importance = _run_forests(
-        forest, training.select(inputs), held_out.select(inputs), support, seed
+        forest, judging, training.select(inputs), held_out.select(inputs), support, seed
     )
     predictions = {
         "stepwise": _predict(selection, training, held_out),
@@ -170,8 +207,7 @@ def _run_fold(
         if nonlinear_selection
         else None,
     }
-    judging = _Judging.of(training)
-    scores = {name: judging.scores(held_out.target, values) for name, values in predictions.items()}
+    scores = {name: judging.scores(held_out, values) for name, values in predictions.items()}
     return _Fold(support, importance, scores)
 
 
@@ -188,7 +224,8 @@ def _predict(selection: Selection, training: Sample, held_out: Sample) -> Array:
 def _predict_by(model: Model, held_out: Sample) -> Array:
     values = model.predictor.evaluate(held_out.table)
     if (classes := held_out.targets.classes) is None:
-        return values
+        # A target that a formula transforms is scored as transformed.
+        return values if held_out.targets.function else model.predictor.in_units(values)
     places = classes.places(cast(Factor, model.moments.targets.classes))
     return np.array(places, float)[(values > 0).astype(int)]
 
@@ -221,39 +258,45 @@ def _predict_jointly(coding: Coding, intercept: bool, training: Sample, held_out
 
 
 def _run_forests(
-    forest: Any, training: Sample, held_out: Sample, support: Array, seed: int
+    forest: Any, judging: _Judging, training: Sample, held_out: Sample, support: Array, seed: int
 ) -> tuple[Array, Array, Array]:
     """Return the predictions from all inputs and from the chosen, and each input's importance."""
-    forest, judging = clone(forest), _Judging.of(training)
+    forest = clone(forest)
     if forest.get_params().get("random_state", seed) is None:
         forest.set_params(random_state=seed)
     one_hot = Coding(training.schema).for_search(intercept=False)
     seen, unseen = (
         design_of(part.table, one_hot).block(slice(None)) for part in (training, held_out)
     )
-    whole, truth = clone(forest).fit(seen, training.target), held_out.target
-    by_all = whole.predict(unseen)
-    shuffled = _shuffled_scores(whole, judging, one_hot, unseen, truth, seed)
-    importance = judging.score(truth, by_all) - shuffled
+    predict = judging.fitted(forest, seen, training)
+    by_all = predict(unseen)
+    shuffled = _shuffled_scores(predict, judging, one_hot, unseen, held_out, seed)
+    importance = judging.score(held_out, by_all) - shuffled
     if support.any():
         columns = one_hot.columns.columns_of(np.flatnonzero(support).tolist())
-        by_chosen = forest.fit(seen[:, columns], training.target).predict(unseen[:, columns])
+        by_chosen = judging.fitted(forest, seen[:, columns], training)(unseen[:, columns])
     else:
-        by_chosen = judging.dummy().fit(seen, training.target).predict(unseen)
+        by_chosen = judging.fitted(judging.dummy(), seen, training)(unseen)
     return by_all, by_chosen, importance
 
 
 def _shuffled_scores(
-    forest: Any, judging: _Judging, coding: Coding, rows: Array, truth: Array, seed: int
+    predict: Callable[[Array], Array],
+    judging: _Judging,
+    coding: Coding,
+    rows: Array,
+    held_out: Sample,
+    seed: int,
 ) -> Array:
     """Return the forest's score with each input shuffled in turn."""
     generator, scores = np.random.default_rng(seed), np.empty(coding.schema.n_inputs)
     # All shuffles of a column go through the forest in one call, which has a high fixed cost.
-    shuffled, truths = np.tile(rows, (_SHUFFLES, 1)), np.concatenate([truth] * _SHUFFLES)
+    shuffled = np.tile(rows, (_SHUFFLES, 1))
+    repeated = held_out.take(np.tile(np.arange(len(rows)), _SHUFFLES))
     for position in range(len(scores)):
         columns = coding.columns[position]
         order = np.concatenate([generator.permutation(len(rows)) for _ in range(_SHUFFLES)])
         shuffled[:, columns] = rows[:, columns][order]
-        scores[position] = judging.score(truths, forest.predict(shuffled))
+        scores[position] = judging.score(repeated, predict(shuffled))
         shuffled[:, columns] = np.tile(rows[:, columns], (_SHUFFLES, 1))
     return scores

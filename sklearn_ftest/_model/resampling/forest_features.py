@@ -46,7 +46,7 @@ def input_evidence(selection: Selection, sample: Sample) -> pd.DataFrame:
 @serial_blas
 def input_shares(sample: Sample, options: FitOptions) -> Array:
     """Return each input's share of R² in the model of all terms. An interaction's is split."""
-    options = FitOptions(options.fit_intercept, formula=options.formula)
+    options = FitOptions(options.fit_intercept, weight_type="precision", formula=options.formula)
     inputs = list(sample.schema.positions_read)
     n_columns = specified_coding(sample, options.design_spec).n_columns
     is_saturated = n_columns + int(options.intercept) >= len(sample.target)
@@ -76,7 +76,7 @@ def nonlinear_terms(selection: Selection, inputs: list[int]) -> list[str]:
 def _marginal_f(sample: Sample, intercept: bool) -> Array:
     sample = sample.select(sample.schema.positions_read)
     data = CodedRows(sample, Coding(sample.schema))
-    test = SelectionProblem.of(data, FitOptions(intercept)).test
+    test = SelectionProblem.of(data, FitOptions(intercept, weight_type="precision")).test
     return test.excluded(test.space.state(frozenset(), "forward")).f
 
 
@@ -150,7 +150,8 @@ def _sizes(selection: Selection) -> tuple[Array, Array]:
     for position, (place, *others) in readers.items():
         if not others and len(coding.products[place]) == 1:
             vif[position] = gvif[place]
-            if model and selection.targets.is_single and len(columns := coding.columns[place]) == 1:
+            columns = coding.columns[place]
+            if model and "beta" in model.figures["coef"] and len(columns) == 1:
                 beta[position] = model.reported.beta[columns[0]]
     return beta, vif
 

@@ -81,7 +81,9 @@ def likelihood_p(terms: Terms, moments: Moments, half: Sample, options: FitOptio
             fit = with_errors(found.fit, passes.reweighed(working), robust)
     else:
         fit = with_jackknife(found.fit, working(half.rows(coding)), cluster_numbers(half))
-    p = _wald_p(terms, fit, np.inf if fit.n_clusters is None else fit.n_clusters - 1)
+    p = _wald_p(
+        terms, fit, found.fit.df_inference if fit.n_clusters is None else fit.n_clusters - 1
+    )
     # Separated rows show no scatter, so robust errors that rest on them are too small.
     is_lost = [np.isin(terms.columns[term], found.diverging).any() for term in range(len(terms))]
     return np.where(is_lost, np.nan, p)

@@ -147,7 +147,7 @@ def _scale_notes(table: pd.DataFrame, figures: list[str], labels: Labels) -> lis
         return [_word(labels, "no_ratio")] * (not has_coef and any(k in RATIOS for k in figures))
     if has_coef:
         return [_word(labels, f"log_{ratio}")]
-    return [_word(labels, ratio)] * (ratio in figures)
+    return [_word(labels, ratio)] * any(key in RATIOS for key in figures)
 
 
 def _effect_rows(series: Series, labels: Labels) -> list[_Row]:
@@ -174,7 +174,9 @@ def _fit_rows(series: Series, fit: pd.DataFrame, labels: Labels, detail: Detail)
     for key, values in fit.items():
         figure = FIGURES[str(key)]
         cells = _cells(figure.format(values), values, detail)
-        rows.append(_plain(_word(labels, figure.heading), cells))
+        owners = [m for m in series.models if key in m.figures["model"]] or series.models
+        headings = dict.fromkeys(_word(labels.of(model), figure.heading) for model in owners)
+        rows.append(_plain(" / ".join(headings), cells))
     dfs = [
         ", ".join(numbers.count(df) for df in (c.test.df_num, c.test.df_den) if df < math.inf)
         if c
@@ -200,6 +202,8 @@ def _notes(
         lines.append(_word(labels, "not_nested"))
     if len({model.kind for model in series.models}) > 1:
         lines.append(_word(labels, "mixed"))
+    elif len({model.family_name for model in series.models}) > 1:
+        lines.append(_word(labels, "families"))
     if ("aic" in fit or "bic" in fit) and not criteria_compare(series.models):
         lines.append(_word(labels, "criteria"))
     owners: dict[str, list[str]] = {}

@@ -24,7 +24,9 @@ def equation_section(model: Model, labels: Labels, detail: Detail) -> Section:
         parts.append(("+", labels("more_slopes", rest)))
 
     parts += [("+", f"[{labels.name(name)}]") for name in model.predictor.absorbed]
-    response = labels.name(model.response)
+    if (exposure := model.predictor.exposure) is not None:
+        parts.append(("+", f"log({labels.name(exposure)})"))
+    response = labels("predicted", labels.name(model.response))
     left = f"{model.link.name}({response})" if model.link else response
     lines = [f"{left} = {detail.figure(first)}{times}"]
     for sign, part in parts:

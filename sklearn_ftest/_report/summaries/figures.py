@@ -47,6 +47,9 @@ FIGURES = {
     "odds_ratio": Figure("odds_ratio", numbers.ratios, is_for_slopes=True),
     "or_lower": Figure("lower", numbers.ratios, is_for_slopes=True),
     "or_upper": Figure("upper", numbers.ratios, is_for_slopes=True),
+    "ratio": Figure("ratio", numbers.ratios, is_for_slopes=True),
+    "ratio_lower": Figure("lower", numbers.ratios, is_for_slopes=True),
+    "ratio_upper": Figure("upper", numbers.ratios, is_for_slopes=True),
     "f": Figure("f", p_heading="p_of_f", is_for_slopes=True),
     "p": Figure("", numbers.p_values),
     "df": Figure("df", _counts),
@@ -75,6 +78,7 @@ FIGURES = {
 # their own when they stand beside it.
 RATIOS = {
     "odds_ratio": {"stderr": "or_stderr", "lower": "or_lower", "upper": "or_upper", "ci": "or_ci"},
+    "ratio": {key: f"ratio_{key}" for key in ("stderr", "lower", "upper", "ci")},
 }
 # The tables of a search.
 SEARCH_FIGURES = FIGURES | {

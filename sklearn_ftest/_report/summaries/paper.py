@@ -23,9 +23,6 @@ _INTERVALS = {"ci": ["lower", "upper"]} | {
 _BESIDE = {"coef": {}, "beta": {"stderr": "beta_stderr"}} | RATIOS
 # A standard error is always the coefficient's. These keys differ only in their headings.
 ERRORS = {own.get("stderr", "stderr"): ["stderr"] for own in _BESIDE.values()}
-_UNEXPONENTIATED = dict.fromkeys(RATIOS, "coef") | {
-    key: plain for own in RATIOS.values() for plain, key in own.items()
-}
 
 
 def paper_table(model: Model, labels: Labels, detail: Detail) -> tuple[list[Column], list[str]]:
@@ -72,10 +69,12 @@ def check_figures(keys: list[str], tables: list[pd.DataFrame], also: Iterable[st
 def on_scale(keys: list[str], table: pd.DataFrame) -> list[str]:
     """Give each error and bound to the estimate before it, or failing that the one after it.
 
-    A model that has no ratio shows its coefficient in that place.
+    In the place of a ratio that it lacks, a model shows its own, or else its coefficient.
     """
-    if ratio_of(table) is None:
-        keys = [_unless_shown(_UNEXPONENTIATED, key, keys) for key in keys]
+    own = ratio_of(table) or "coef"
+    for ratio in [ratio for ratio in RATIOS if ratio != own]:
+        stand_ins = {ratio: own} | {key: plain for plain, key in RATIOS[ratio].items()}
+        keys = [_unless_shown(stand_ins, key, keys) for key in keys]
     scaled = []
     for place, key in enumerate(keys):
         near = (k for k in keys[:place][::-1] + keys[place:] if k in _BESIDE and k in table)

@@ -25,9 +25,10 @@ _FIT_LINES = {
     "residual_std": ("residual_std", "df_resid"),
     "r2": ("multiple_r", "r2", "adj_r2"),
     "within_r2": ("within_r2",),
-    "overall": ("f_statistic", "df_model", "df_inference", "f_pvalue"),
     "deviances": ("deviance", "df_resid", "null_deviance"),
+    "dispersion": ("dispersion",),
     "pseudo_r2": ("pseudo_r2",),
+    "overall": ("f_statistic", "df_model", "df_inference", "f_pvalue"),
     "overall_chi2": ("chi2", "df_model", "chi2_pvalue"),
 }
 
@@ -239,7 +240,7 @@ def _fit_lines(model: Model, labels: Labels, detail: Detail) -> list[str]:
         for word, keys in _FIT_LINES.items()
         if all(key in found for key in keys)
     ]
-    if criteria := [key for key in ("aic", "bic") if key in found]:
+    if criteria := [key for key in ("aic", "bic") if key in model.figures["model"]]:
         texts = numbers.fixed([found[key] for key in criteria], detail.digits or 2)
         lines.append(",  ".join(map("{}: {}".format, map(str.upper, criteria), texts)))
     return [*lines, labels(model.degeneracy)] if model.degeneracy else lines

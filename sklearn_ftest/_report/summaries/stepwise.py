@@ -169,7 +169,8 @@ def _steps(selection: Selection, labels: Labels) -> Section:
     if not path.steps:
         return Section(lines=lines)
     keys, start = path.test.shown.steps, path.test.start_figures(path.null_model, path.steps[0])
-    if start or rule.is_information:
+    has_criteria = selection.model is None or "aic" in selection.model.figures["model"]
+    if has_criteria and (start or rule.is_information):
         keys += ("bic" if rule.measure == "bic" else "aic",)
     columns = [
         Column(labels("step"), [numbers.count(step) for step in table.index]),

@@ -24,16 +24,21 @@ JOURNAL_WORDS = {
     "short_stderr": ("SE", "SE"),
     "short_beta_stderr": ("SE of B", "B の SE"),
     "short_or_stderr": ("SE of log OR", "対数オッズ比の SE"),
+    "short_ratio_stderr": ("SE of log ratio", "対数比の SE"),
     "short_beta": ("β", "β"),
     "short_t": ("t", "t"),
     "short_z": ("z", "z"),
     "short_f": ("F", "F"),
     "short_p": ("p", "p"),
     "short_odds_ratio": ("OR", "オッズ比"),
+    "short_ratio": ("Ratio", "比"),
     "short_lower": ("Lower {0:g}% for B", "B の {0:g}%下限"),
     "short_upper": ("Upper {0:g}% for B", "B の {0:g}%上限"),
     "short_or_lower": ("Lower {0:g}% for OR", "オッズ比の {0:g}%下限"),
     "short_or_upper": ("Upper {0:g}% for OR", "オッズ比の {0:g}%上限"),
+    "short_ratio_lower": ("Lower {0:g}% for ratio", "比の {0:g}%下限"),
+    "short_ratio_upper": ("Upper {0:g}% for ratio", "比の {0:g}%上限"),
+    "short_ratio_ci": ("{0:g}% CI for ratio", "比の {0:g}% 信頼区間"),
     "short_ci": ("{0:g}% CI for B", "B の {0:g}% 信頼区間"),
     "short_or_ci": ("{0:g}% CI for OR", "オッズ比の {0:g}% 信頼区間"),
     "changes": (
@@ -52,6 +57,11 @@ JOURNAL_WORDS = {
     "kind": ("Kind", "モデルの種類"),
     "linear": ("linear", "線形"),
     "logistic": ("logistic", "ロジスティック"),
+    "log_linear": ("log link", "対数リンク"),
+    "families": (
+        "Deviances, AIC and BIC do not compare between families",
+        "分布族の異なるモデルの間では、逸脱度、AIC、BIC は比較できない",
+    ),
     "mixed": (
         "Coefficients, AIC and BIC do not compare between kinds of model",
         "種類の異なるモデルの間では、係数、AIC、BIC は比較できない",
@@ -66,6 +76,8 @@ JOURNAL_WORDS = {
     # What a model's estimates are: its ratios, their logs, or coefficients in their place.
     "odds_ratio": ("Estimates are odds ratios (OR)", "推定値はオッズ比"),
     "log_odds_ratio": ("Coefficients are log odds ratios", "係数は対数オッズ比"),
+    "ratio": ("Estimates are ratios of means", "推定値は平均の比"),
+    "log_ratio": ("Coefficients are logs of ratios of means", "係数は平均の比の対数"),
     "no_ratio": ("Estimates are coefficients (B), not ratios", "推定値は比ではなく係数(B)"),
     # This follows a model's remark of the same key.
     "firth": (
@@ -76,7 +88,16 @@ JOURNAL_WORDS = {
         "Logistic regression models of {0}",
         "ロジスティック回帰モデルの比較(目的変数: {0})",
     ),
-    "logistic:wald": (
+    "log_linear:title": (
+        "Log-link regression models of {0}",
+        "対数リンクの回帰モデルの比較(目的変数: {0})",
+    ),
+    "log_linear:pseudo_r2": ("Deviance explained", "逸脱度の説明率"),
+    "log_linear:not_nested": (
+        "No change is given where two models are not nested, or differ in rows, family or exposure",
+        "入れ子でないモデルや、ケース・分布族・曝露量が異なるモデルの間では変化量を示さない",
+    ),
+    "by_chi2:wald": (
         "Robust standard errors ({0}), and chi-squared change by a Wald test",
         "頑健標準誤差({0})、カイ二乗変化量は Wald 検定による",
     ),

@@ -77,7 +77,7 @@ LOGISTIC_WORDS = {
         "各ステップは、大きい方のモデルにおける頑健な Wald 検定による(分離したケースは尤度比)",
     ),
     "logistic:precision": ("Weights: prior (n = {0})", "重み: 事前の重み(n = {0})"),
-    "logistic:clusters": ("Clusters: {0}", "クラスター数: {0}"),
+    "by_chi2:clusters": ("Clusters: {0}", "クラスター数: {0}"),
     "logistic:uncentred": (
         "No intercept: the null model gives every row a probability of 1/2",
         "切片なし: 帰無モデルの確率はすべて 1/2",

@@ -15,6 +15,7 @@ _WORDS = {
     "aic": ("AIC", "AIC"),
     "bic": ("BIC", "BIC"),
     "cp": ("Mallows' Cp", "Mallows の Cp"),
+    "d2": ("D²", "逸脱度の説明率"),
     "accuracy": ("accuracy", "正解率"),
     # Added variables
     "others": ("{0} others", "他の {0} 変数"),
@@ -29,7 +30,9 @@ _WORDS = {
     "largest_f": ("(the {0} of {1:,} with the largest F)", "({1:,} 個のうち F 値の大きい {0} 個)"),
     "fitted_mean": ("Fitted mean with {0:g}% intervals", "予測平均と {0:g}% 信頼区間"),
     "odds_ratio": ("Odds ratio for {0} (log scale)", "{0} のオッズ比(対数目盛)"),
-    "logistic:largest_f": (
+    "ratio": ("Ratio of means of {0} (log scale)", "{0} の平均の比(対数目盛)"),
+    "per_exposure": ("{0} per unit of {1}", "{0}({1} 1 単位あたり)"),
+    "by_chi2:largest_f": (
         "(the {0} of {1:,} with the largest |z|)",
         "({1:,} 個のうち |z| の大きい {0} 個)",
     ),

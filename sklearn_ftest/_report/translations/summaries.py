@@ -10,6 +10,7 @@ from ..._search.post_selection.truncated_tests import Obstacle
 from ..._search.rule import Stop
 from ..names import display_names
 from .best_subset import SUBSET_WORDS
+from .log_linear import LOG_LINEAR_WORDS
 from .logistic import LOGISTIC_WORDS
 from .wilks import WILKS_WORDS
 
@@ -201,6 +202,7 @@ _WORDS = {
         "完全な当てはまり: 残差は丸め誤差のみ",
     ),
     "equation": ("Regression equation", "回帰式"),
+    "predicted": ("{0}", "{0}"),
     "more_slopes": (
         "... ({0:,} more; see coef_table())",
         "...(ほか {0:,} 項。coef_table() を参照)",
@@ -285,6 +287,7 @@ _WORDS = {
     **WILKS_WORDS,
     **SUBSET_WORDS,
     **LOGISTIC_WORDS,
+    **LOG_LINEAR_WORDS,
 }
 
 _STOPS = {
@@ -356,22 +359,23 @@ _OBSTACLES = {
 class Labels:
     """Looks up words in one language: ``labels("rows", 326)``.
 
-    A ``kind`` of model has a word of its own wherever there is a key "kind:key". ``names`` has
-    the user's own words for columns, terms and coefficients.
+    A model has a word of its own wherever one of its ``traits`` has a key "trait:key". ``names``
+    has the user's own words for columns, terms and coefficients.
     """
 
     language: int
-    kind: str = "linear"
+    traits: tuple[str, ...] = ()
     names: Mapping[str, str] = field(default_factory=dict)
 
     def __call__(self, key: str, *values: object, **named: object) -> str:
         return self.word(_WORDS, key).format(*values, **named)
 
     def word(self, words: Mapping[str, tuple[str, str]], key: str) -> str:
-        return (words.get(f"{self.kind}:{key}") or words[key])[self.language]
+        own = (f"{trait}:{key}" for trait in self.traits)
+        return words[next(filter(words.__contains__, own), key)][self.language]
 
     def of(self, model: Model | None) -> "Labels":
-        return self if model is None else replace(self, kind=model.kind)
+        return self if model is None else replace(self, traits=model.traits)
 
     def naming(
         self,

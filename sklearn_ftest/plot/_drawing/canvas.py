@@ -25,7 +25,7 @@ _LABEL_INCHES = 0.9  # Room between panels for ticks, an axis label and a title.
 def check_estimator(
     estimator: Any,
     record: str = "to_json",
-    kinds: str = "FTestLinearRegression, FTestLogisticRegression or selector",
+    kinds: str = "FTestLinearRegression, FTestLogisticRegression, FTestGLMRegression or selector",
 ) -> None:
     """Refuse an estimator that lacks the record to be drawn."""
     if hasattr(estimator, "fit"):
