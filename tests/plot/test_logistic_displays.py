@@ -51,7 +51,7 @@ def test_effects_are_probabilities():
 
 @pytest.mark.parametrize("display", [plot.ResidualDisplay, plot.AddedVariableDisplay])
 def test_displays_of_residuals_are_refused(display):
-    with pytest.raises(ValueError, match="a logistic model lacks"):
+    with pytest.raises(ValueError, match="a likelihood model lacks"):
         display.from_estimator(logistic(), loans(), "late")
 
 

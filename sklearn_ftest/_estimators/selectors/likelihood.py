@@ -50,4 +50,4 @@ class LikelihoodSelector(Selector, RowsEstimator):
         self._selection().check_inference("summary")
         model = from_estimator.tested_model(self, X, y, sample_weight)
         selection = replace(self.selection_, model=model)
-        return selection_summary(selection, None, Obstacle.TWO_VALUES, words, detail)
+        return selection_summary(selection, None, Obstacle.LIKELIHOOD, words, detail)

@@ -95,8 +95,8 @@ class LikelihoodModel(Model):
 
     def check_residuals(self, feature: str) -> None:
         raise ValueError(
-            f"{feature} needs least squares residuals, which a {self.kind} model lacks. See "
-            "EffectDisplay, or check its fit with scikit-learn's CalibrationDisplay."
+            f"{feature} needs least squares residuals, which a likelihood model lacks. See "
+            "EffectDisplay, or scikit-learn's PredictionErrorDisplay or CalibrationDisplay."
         )
 
     def by_wald(self) -> Self:

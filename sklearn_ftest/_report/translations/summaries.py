@@ -344,6 +344,10 @@ _OBSTACLES = {
         "they do not hold for a target of two values, so call stability_table(X, y)",
         "目的変数が 2 値のときは成り立たない(stability_table(X, y) を使う)",
     ),
+    Obstacle.LIKELIHOOD: (
+        "they hold only for least squares, so call stability_table(X, y)",
+        "最小二乗法でのみ成り立つ(stability_table(X, y) を使う)",
+    ),
     Obstacle.SIGNS: (
         "they do not allow for signs, so call stability_table(X, y)",
         "signs の制約を考慮できない(stability_table(X, y) を使う)",

@@ -70,6 +70,7 @@ class Obstacle(StrEnum):
     TWO_VALUES = auto()
     CONFIRMED = auto()
     SIGNS = auto()
+    LIKELIHOOD = auto()
 
 
 class CannotAdjustError(Exception):
