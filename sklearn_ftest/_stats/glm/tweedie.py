@@ -111,7 +111,9 @@ class Tweedie(Family):
 
     def unit(self, deviance: float, null: NullFit) -> float:
         # The deviance has the target's unit. A perfect fit leaves only the null model's to go by.
-        return (max(deviance, 1e-10 * null.deviance) + 1e-20 * self._size(null)) / null.weight_sum
+        # A constant target leaves neither, only the rounding of each row's log mean, summed.
+        rounding = 1e-16 * (1 + null.level**2) * self._size(null)
+        return max(deviance, 1e-10 * null.deviance) / null.weight_sum + rounding
 
     def _size(self, null: NullFit) -> float:
         return float(null.weight_sum * np.exp((2 - self.power) * null.level))
