@@ -99,7 +99,7 @@ def likelihood_model(
     options = options.for_weights(weight_type)
     linear = least_squares(r_factor, options.intercept, weight_type == "frequency")
     warn_of_aliasing(linear, coding)
-    refits = Refits.of(passes, options, r_factor.means[-1], r_factor.counts)
+    refits = Refits.of(passes, options, moments.target_name, r_factor.means[-1], r_factor.counts)
     found = estimate(refits, linear, np.arange(coding.n_columns))
     setup, maximum = refits.setup, found.maximum
     fit = with_errors(found.fit, passes.reweighed(partial(found.working_rows, family)), options)
@@ -147,7 +147,7 @@ def with_rows(
             "These are not the rows and weights that were fitted, so they cannot test the model. "
             "Pass the same X, y and sample_weight as to fit."
         )
-    refits = Refits.of(passes, options, moments.means[-1], moments.counts)
+    refits = Refits.of(passes, options, model.outcome, moments.means[-1], moments.counts)
     maximum = Maximum(coef, np.zeros_like(coef), deviance, deviance / refits.setup.scale, None)
     if likelihood.is_penalised:
         (maximum,) = refits.run(

@@ -38,12 +38,14 @@ class Refits:
     passes: RowPasses | None
 
     @classmethod
-    def of(cls, passes: RowPasses, options: FitOptions, mean: float, counts: Counts) -> "Refits":
-        """Take a target with this mean."""
+    def of(
+        cls, passes: RowPasses, options: FitOptions, name: str, mean: float, counts: Counts
+    ) -> "Refits":
+        """Take a target of this name and mean."""
         assert options.family is not None
         if mean <= 0:
             raise ValueError(
-                "The target is 0 in every row that counts, so its log mean has no estimate. Check "
+                f"The target {name!r} is 0 in every row that counts, so it has no log mean. Check "
                 "the column, or use more rows."
             )
         intercept, mean_weight = options.intercept, counts.weight_sum / counts.n_rows

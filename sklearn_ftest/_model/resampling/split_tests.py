@@ -72,7 +72,7 @@ def likelihood_p(terms: Terms, moments: Moments, half: Sample, options: FitOptio
             return term_table(likelihood_model(terms, moments, source, options))["p"].to_numpy()
     passes, r_factor = RowPasses(source, coding), recoded(moments, coding)
     robust = replace(options, cov_type="HC3")
-    refits = Refits.of(passes, robust, r_factor.means[-1], r_factor.counts)
+    refits = Refits.of(passes, robust, half.target_name, r_factor.means[-1], r_factor.counts)
     linear = least_squares(r_factor, intercept, frequency)
     found = estimate(refits, linear, np.arange(coding.n_columns))
     working = partial(found.working_rows, refits.setup.family)

@@ -45,13 +45,15 @@ def likelihood_test(
     passes = RowPasses(source, problem.terms.coding, classes=classes_of(targets, family))
     if problem.moments is not None:
         r_factor = require_r_factor(about_event(problem.moments, family))
-        refits = Refits.of(passes, options, mean := r_factor.means[-1], r_factor.counts)
+        refits = Refits.of(
+            passes, options, targets.name, mean := r_factor.means[-1], r_factor.counts
+        )
         reweighted = partial(_from_moments, refits)
     else:
         rows = cast(Rows, passes.in_memory)
         counts = Counts.of(rows.design.n_rows, rows.weights)
         mean = np.average(rows.target, weights=rows.weights)
-        refits = Refits.of(passes, options, mean, counts)
+        refits = Refits.of(passes, options, targets.name, mean, counts)
         rows = cast(Rows, refits.rows)
         refits = replace(refits, rows=replace(rows, design=rows.design.stacked()))
         reweighted = partial(_from_rows, refits)

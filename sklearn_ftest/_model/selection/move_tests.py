@@ -43,13 +43,15 @@ def can_confirm(problem: SelectionProblem, source: Source | None) -> bool:
     return bool(source and (isinstance(problem.test, PartialF) or problem.targets.is_single))
 
 
-def entry_checks(problem: SelectionProblem, source: Source | None, rule: Rule) -> list[Constraint]:
+def entry_checks(
+    problem: SelectionProblem, source: Source | None, rule: Rule, is_auto: bool
+) -> list[Constraint]:
     test, checks = problem.test, list[Constraint]()
     if source and rule.confirms and rule.generated_enter:
         moves_from = _confirming_moves(problem, source)
         checks.append(Confirmation(test.space, moves_from, rule.generated_enter))
     if isinstance(test, ScoreTest) and not rule.is_information:
-        checks.append(ByRefit(test, rule))
+        checks.append(ByRefit(test, rule, is_wary=is_auto))
     if rule.signs:
         checks.append(_signs(problem, rule))
     return checks

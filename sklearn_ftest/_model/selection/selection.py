@@ -222,7 +222,7 @@ def _search_stepwise(
     if options.enters_by_auto and rule.generated_enter:
         price = math.log(max(problem.test.effective_n, 1))
         rule = replace(rule, price=price, confirms=can_confirm(problem, source))
-    test, checks = problem.test, entry_checks(problem, source, rule)
+    test, checks = problem.test, entry_checks(problem, source, rule, options.enters_by_auto)
     report = step_reporter(problem.terms, test.shown.steps[1])
     return rule, search(test, rule, report, require_df=require_df, constraints=checks)
 

@@ -26,6 +26,8 @@ from .tolerances import left_out
 _NO_CHANGE = 2e-8
 # With this share of the ordinary variance added, separated rows add nothing to a Wald test.
 _TRACE = 1e-4
+# A smaller inflation of F is common by chance, and lets in few more terms.
+_INFLATED = 1.25
 
 
 @dataclass(frozen=True)
@@ -107,11 +109,17 @@ class ScoreTest(MoveTest):
         ratios[is_tested] = np.nan_to_num(chi2, nan=UNTESTED)
         return ratios
 
-    def confirms(self, state: State, term: int, critical: float) -> bool:
-        """Say whether the refit's test of an entry would be above this."""
+    def confirms(self, state: State, term: int, critical: float, is_wary: bool) -> bool:
+        """Say whether the refit's test of an entry would be above this.
+
+        If the variance grows faster than the family says, as under the default family that of
+        amounts does, F is too large for any column. A test that ``is_wary`` allows for that.
+        """
         larger = self._larger(state, term)
         if self.has_dispersion:  # The goal would depend on the fit.
-            return bool(self._refit_tests(state, [larger], [term])[0] > critical)
+            (ratio,) = self._refit_tests(state, [larger], [term])
+            inflation = self.fits.inflations[larger]
+            return bool(ratio > critical * (inflation if is_wary and inflation > _INFLATED else 1))
         (without,) = self.fits.deviances(state.members, [larger - {term}])
         return self.fits.reaches(state.members, larger, without - critical * self.fits.setup.scale)
 
@@ -270,7 +278,7 @@ class RobustScore(ScoreTest):
         self._of_members: dict[Members, _MemberTests] = {}
         self._pure = fits.pure_terms()
 
-    def confirms(self, state: State, term: int, critical: float) -> bool:
+    def confirms(self, state: State, term: int, critical: float, is_wary: bool) -> bool:
         return self._wald(state, self._larger(state, term), term) > critical
 
     def _scores(self, state: State, terms: Array) -> Array:

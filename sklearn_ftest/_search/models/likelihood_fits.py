@@ -59,6 +59,8 @@ class LikelihoodFits:
         self._fits: dict[Members, _Fit] = {}
         self._working: dict[Members, Working] = {}
         self._dispersions: dict[Members, float] = {}
+        # How much more the rows that count most vary than a model's dispersion says.
+        self.inflations: dict[Members, float] = {}
 
     def deviances(self, near: Members, models: Sequence[Members]) -> Array:
         """Return the deviance of each of these neighbours of a model."""
@@ -77,10 +79,13 @@ class LikelihoodFits:
             if members not in self._fits or self._fits[members].is_rough:
                 self._fit(near, [members], NO_GAIN)
             columns, coef, deviance, _ = self._fits[members]
-            (squares,) = self._run([(columns, _pearson(self.setup, coef))])
+            null_model = self.space.null_model
+            job = _pearson(self.setup, coef, null_model.frequency)
+            ((squares, weighted, weight_sum),) = self._run([(columns, job)])
             # What a perfect fit leaves is rounding, which no term should be tested against.
             squares = max(squares, _LEAST_DISPERSION * self.setup.unit(deviance))
-            self._dispersions[members] = self.space.null_model.variance(squares, len(columns))
+            self._dispersions[members] = null_model.variance(squares, len(columns))
+            self.inflations[members] = (weighted / weight_sum) / (squares / null_model.n)
         return self._dispersions[members]
 
     def reaches(self, near: Members, members: Members, goal: float) -> bool:
@@ -161,5 +166,5 @@ class LikelihoodFits:
         return columns, start
 
 
-def _pearson(setup: NewtonSetup, coef: Array) -> Job[float]:
-    return (yield partial(pearson, setup.family, coef))
+def _pearson(setup: NewtonSetup, coef: Array, frequency: bool) -> Job[Array]:
+    return (yield partial(pearson, setup.family, coef, frequency))

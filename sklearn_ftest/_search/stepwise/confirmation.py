@@ -83,8 +83,8 @@ class ByRefit(Constraint):
 
     reason = Stop.UNCONFIRMED
 
-    def __init__(self, test: ScoreTest, rule: Rule) -> None:
-        self._test, self._rule = test, rule
+    def __init__(self, test: ScoreTest, rule: Rule, is_wary: bool) -> None:
+        self._test, self._rule, self._is_wary = test, rule, is_wary
 
     def vetoed(self, state: State, term: int) -> list[int]:
         rule = self._rule
@@ -94,4 +94,4 @@ class ByRefit(Constraint):
         test, entries = self._test, self._test.space.entries_of(state)
         df, df_resid = int(entries.df[term]), float(state.df_resid - entries.move_df[term])
         critical = test.scaled(threshold, state).critical(df, df_resid)
-        return [] if test.confirms(state, term, critical) else [term]
+        return [] if test.confirms(state, term, critical, self._is_wary) else [term]

@@ -68,9 +68,13 @@ def information(family: Family, coef: Array, penalty: Penalty | None, rows: Rows
     return Information(deviance, accumulate(working, _WORKING_DIGITS))
 
 
-def pearson(family: Family, coef: Array, rows: Rows) -> float:
+def pearson(family: Family, coef: Array, frequency: bool, rows: Rows) -> Array:
+    """Return Pearson's statistic, the same under the working weights, and the sum of those."""
     _, working, _ = _reweighted(family, coef, None, rows)
-    return float(np.square(working.target) @ cast(Array, working.weights))
+    weights = cast(Array, working.weights)
+    squares = np.square(working.target) * weights
+    own = weights / rows.weights if frequency and rows.weights is not None else weights
+    return np.array([squares.sum(), squares @ own, weights.sum()])
 
 
 def working_rows(
