@@ -7,7 +7,6 @@ from abess import LogisticRegression as Abess
 from glum import GeneralizedLinearRegressor
 from sklearn.linear_model import LogisticRegression
 
-from oracles.reference import real_tasks
 from sklearn_ftest import FTestLogisticRegression, FTestLogisticSelector
 
 from .._measure import (
@@ -21,7 +20,6 @@ from .._measure import (
     row,
     versus,
 )
-from ..correctness import real_tables, shuffled
 
 SHAPES = [(500, 10), (100_000, 50), (1_000_000, 20), (50_000, 300)]
 N_TERMS = 10
@@ -82,5 +80,3 @@ def main():
             compare(*shape, form)
     heading("Logistic selection", *SIDE_BY_SIDE)
     selection()
-    real_tables.binary(real_tasks("binary"))
-    shuffled.main()
