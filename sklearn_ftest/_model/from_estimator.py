@@ -63,14 +63,17 @@ def training_rows(
     return sample
 
 
-def tested_model(estimator: BaseEstimator, X: Any, y: Any, sample_weight: Any) -> Model:
+def tested_model(
+    estimator: BaseEstimator, X: Any, y: Any, sample_weight: Any, is_scored: bool = False
+) -> Model:
     """Return a likelihood model, with all the tests that need its rows if they are given."""
     record, options = record_of(estimator), options_of(estimator)
     model = record.require_model("This method")
     if X is None and y is None:
         return model
     source = open_like(estimator, record.schema, X, options.target_of(y), sample_weight)
-    return with_rows(cast(LikelihoodModel, model), source, options, record.predictor.positions)
+    positions = record.predictor.positions
+    return with_rows(cast(LikelihoodModel, model), source, options, positions, is_scored)
 
 
 def diagnose(

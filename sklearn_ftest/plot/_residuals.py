@@ -1,4 +1,4 @@
-"""The four residual plots of R's ``plot(lm)``."""
+"""The four residual plots of R's ``plot(lm)``, for any model."""
 
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 
 from .._model.from_estimator import diagnose, model_of
+from .._model.glm.model import LikelihoodModel
 from .._model.parameters.choices import Language
 from .._report.translations.plots import Words, words_for
 from ._drawing.canvas import ACCENT, MUTED, axes_grid, check_estimator, cloud
@@ -30,7 +31,7 @@ class ResidualDisplay:
 
     The orange lines are means in bins of the fitted values. The three rows with the largest
     studentized residuals are labelled; on the last panel, those with the largest Cook's
-    distance, whose contours at 0.5 and 1 are drawn where they come into view.
+    distance. For least squares, its contours at 0.5 and 1 are drawn where they come into view.
     Past 5,000 rows, points are drawn as a density.
 
     Parameters
@@ -39,6 +40,8 @@ class ResidualDisplay:
         The ``rows`` of a model's ``diagnose``.
     degrees : tuple, optional
         The number of coefficients and the residual degrees of freedom, for Cook's contours.
+    is_deviance : bool, default=False
+        Whether the residuals are a likelihood model's deviance residuals.
     language : {"en", "ja"}, default="en"
         The language of the captions.
 
@@ -60,6 +63,7 @@ class ResidualDisplay:
     rows: pd.DataFrame
     _: KW_ONLY
     degrees: tuple[float, float] | None = None
+    is_deviance: bool = False
     language: Language = "en"
 
     @classmethod
@@ -77,7 +81,7 @@ class ResidualDisplay:
 
         Parameters
         ----------
-        estimator : FTestLinearRegression or a selector
+        estimator : a regression or a selector
             A fitted estimator.
         X, y, sample_weight
             The rows and weights that were given to ``fit``.
@@ -87,9 +91,10 @@ class ResidualDisplay:
             The language of the captions.
         """
         check_estimator(estimator)
-        model_of(estimator, cls.__name__).check_residuals(cls.__name__)
         rows = diagnose(estimator, X, y, sample_weight, cls.__name__).rows
-        fit = model_of(estimator).fit
+        if isinstance(model := model_of(estimator), LikelihoodModel):
+            return cls(rows, is_deviance=True, language=language).plot(ax=ax)
+        fit = model.fit
         degrees = float(fit.null_model.n_coefficients(fit.rank)), fit.df_resid
         return cls(rows, degrees=degrees, language=language).plot(ax=ax)
 
@@ -114,6 +119,8 @@ class ResidualDisplay:
             _cooks_contours(influence, *self.degrees, words)
         for axis, (title, x, y) in zip(self.axes_, _CAPTIONS, strict=True):
             axis.set(title=words(title), xlabel=words(x), ylabel=words(y))
+        if self.is_deviance:
+            self.ax_.set_ylabel(words("deviance_residual"))
         for axis in (self.ax_, influence):
             axis.axhline(0, color=MUTED, linewidth=0.8)
         add_japanese_font(self.axes_)

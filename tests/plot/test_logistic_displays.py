@@ -49,10 +49,16 @@ def test_effects_are_probabilities():
     assert display.ax_.get_ylabel() == "P(late = yes)"
 
 
-@pytest.mark.parametrize("display", [plot.ResidualDisplay, plot.AddedVariableDisplay])
-def test_displays_of_residuals_are_refused(display):
+def test_deviance_residuals_are_drawn_against_risks():
+    ax = plot.ResidualDisplay.from_estimator(logistic(), loans(), "late").ax_
+    rows = logistic().diagnose(loans(), "late").rows
+    assert_allclose(ax.collections[0].get_offsets(), rows[["fitted", "residual"]])
+    assert ax.get_ylabel() == "Deviance residual"
+
+
+def test_added_variables_are_refused():
     with pytest.raises(ValueError, match="a likelihood model lacks"):
-        display.from_estimator(logistic(), loans(), "late")
+        plot.AddedVariableDisplay.from_estimator(logistic(), loans(), "late")
 
 
 def test_a_path_of_deviances_has_each_chi_squared():

@@ -135,7 +135,8 @@ class Regression(EstimatesMixin):
         ----------
         X, y : optional
             Rows, to add the quantiles of their residuals. For a likelihood model, the rows that
-            were fitted, for the likelihood-ratio tests of a large table.
+            were fitted, to add the tests and scores of ``diagnose``, and the likelihood-ratio
+            tests of a large table.
         language : {"en", "ja"}, default="en"
             The language of the labels.
         sample_weight : array-like of shape (n_samples,) or str, optional

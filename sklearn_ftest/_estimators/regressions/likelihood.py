@@ -50,4 +50,4 @@ class LikelihoodRegression(Regression, RowsEstimator):
 
     def _summarised(self, X: Any, y: Any, sample_weight: Any) -> tuple[Model, None]:
         from_estimator.record_of(self).check_inference("summary")
-        return from_estimator.tested_model(self, X, y, sample_weight), None
+        return from_estimator.tested_model(self, X, y, sample_weight, is_scored=True), None

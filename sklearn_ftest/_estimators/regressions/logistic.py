@@ -54,6 +54,8 @@ class FTestLogisticRegression(BinaryClassifierMixin, LikelihoodRegression):
         Variance inflation factors, under the weights of the last iteration.
     deviance_, null_deviance_, pseudo_r2_ : float
         The deviance of the model, that of the intercept alone, and McFadden's R².
+    nagelkerke_r2_ : float
+        Cox and Snell's R², over the most that it could be.
     firth_ : bool
         Whether Firth's penalty was used.
     aliased_, coef_names_, df_model_, df_resid_, n_samples_, weight_type_, model_
@@ -108,6 +110,9 @@ class FTestLogisticRegression(BinaryClassifierMixin, LikelihoodRegression):
         return {"coef_": sign * line.coef[None], "intercept_": np.array([sign * line.intercept])}
 
     def _figures(self, model: LikelihoodModel) -> dict[str, Any]:
-        return super()._figures(model) | {"firth_": model.likelihood.is_penalised}
+        return super()._figures(model) | {
+            "nagelkerke_r2_": model.measures["nagelkerke_r2"],
+            "firth_": model.likelihood.is_penalised,
+        }
 
     zvalues_, intercept_zvalue_ = of_coefficients("statistic")

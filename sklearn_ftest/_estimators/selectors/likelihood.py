@@ -36,7 +36,8 @@ class LikelihoodSelector(Selector, RowsEstimator):
         Parameters
         ----------
         X, y, sample_weight : optional
-            The rows that were fitted, for the likelihood-ratio tests of a large table.
+            The rows that were fitted, to add the tests and scores of `diagnose`, and the
+            likelihood-ratio tests of a large table.
         language, digits, confidence
             As in `FTestLinearRegression.summary`.
         columns, labels, keep : optional
@@ -48,6 +49,6 @@ class LikelihoodSelector(Selector, RowsEstimator):
         """
         words, detail = labels_for(language), Detail(digits, confidence, columns, labels, keep)
         self._selection().check_inference("summary")
-        model = from_estimator.tested_model(self, X, y, sample_weight)
+        model = from_estimator.tested_model(self, X, y, sample_weight, is_scored=True)
         selection = replace(self.selection_, model=model)
         return selection_summary(selection, None, Obstacle.LIKELIHOOD, words, detail)

@@ -41,7 +41,7 @@ from .log_linear import LogLinearModel
 from .logistic import LogisticModel
 from .model import Likelihood, LikelihoodModel, reporting
 from .outcomes import about_event, classes_of, pure_levels
-from .refits import Refits
+from .refits import Refits, sum_over
 
 # A next step that moves eta by this sum of squares, for no gain, is on its way to infinity.
 _RUNAWAY_STEP = 1e-3
@@ -133,16 +133,23 @@ def likelihood_model(
 
 
 def with_rows(
-    model: LikelihoodModel, source: Source, options: FitOptions, positions: list[int] | None
+    model: LikelihoodModel,
+    source: Source,
+    options: FitOptions,
+    positions: list[int] | None,
+    is_scored: bool = False,
 ) -> LikelihoodModel:
-    """Return the model with all its likelihood-ratio tests, given the rows that were fitted."""
+    """Return the model with all its likelihood-ratio tests, given the rows that were fitted.
+
+    If it ``is_scored``, its measures also have its `goodness`, at one more pass.
+    """
     source.require_rereading("A likelihood-ratio test")
     passes = RowPasses(source, model.coding, positions, model.moments.targets.classes)
     fit, moments, likelihood = model.fit, model.column_moments, model.likelihood
     options = replace(options, cov_type=model.cov_type, weight_type=model.weight_type or "auto")
-    coef = np.append(fit.intercept, fit.coef)
+    coef, columns = model.coef, np.arange(len(fit.coef))
     deviance = passes.reduce(partial(_deviance, model.family, coef), math.fsum)
-    if not np.isclose(deviance, likelihood.deviance, rtol=1e-7, atol=1e-7 * likelihood.scale):
+    if not model.is_own_deviance(deviance):
         raise ValueError(
             "These are not the rows and weights that were fitted, so they cannot test the model. "
             "Pass the same X, y and sample_weight as to fit."
@@ -150,9 +157,10 @@ def with_rows(
     refits = Refits.of(passes, options, model.outcome, moments.means[-1], moments.counts)
     maximum = Maximum(coef, np.zeros_like(coef), deviance, deviance / refits.setup.scale, None)
     if likelihood.is_penalised:
-        (maximum,) = refits.run(
-            [(np.arange(len(fit.coef)), maximise_penalised(refits.setup, coef))]
-        )
+        (maximum,) = refits.run([(columns, maximise_penalised(refits.setup, coef))])
+    if is_scored:
+        summed = partial(sum_over, refits.rows, passes, columns=columns)
+        model = replace(model, row_measures=model.goodness(summed, source.is_lazy))
     return replace(model, tests=model.tests_by(refits, maximum))
 
 

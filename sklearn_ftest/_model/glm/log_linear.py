@@ -1,13 +1,15 @@
 """What the record of a fit to counts or amounts adds: its exposure, and its own warnings."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
 
 import numpy as np
 
 from ..._data.messages import quoted
 from ..._stats.distributions import chi2_tail
+from ..._stats.glm.family import Summing
+from ..._stats.glm.likelihood import pearson
 from ..._stats.glm.tweedie import Tweedie
 from ..regression.predictor import Predictor
 from .model import LikelihoodModel
@@ -26,6 +28,15 @@ class LogLinearModel(LikelihoodModel):
         ratio = fit.rss / fit.df_resid
         is_unlikely = chi2_tail(fit.rss, fit.df_resid) < _UNLIKELY
         return ratio if is_unlikely and ratio > _TOO_DISPERSED else None
+
+    def goodness(self, summed: Summing, is_lazy: bool = False) -> dict[str, float]:
+        """Test that the variance is the mean. Other variances, and sampling weights, have no p."""
+        statistic = float(summed(partial(pearson, self.family, self.coef, False))[0])
+        is_sampled = self.weight_type == "precision" and self.cov_type != "nonrobust"
+        if is_sampled or cast(Tweedie, self.family).power != 1 or not self.fit.df_resid:
+            return {"pearson": statistic}
+        p = float(chi2_tail(statistic, self.fit.df_resid))
+        return {"pearson": statistic, "pearson_pvalue": p}
 
     @property
     def family_name(self) -> str:

@@ -1,13 +1,23 @@
 """What the record of a logistic fit adds: its event, and the words for separated classes."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
+
+import numpy as np
 
 from ..._data.messages import quoted
 from ..._data.table.levels import Factor
+from ..._stats.glm.family import Summing
+from ..._stats.glm.risks import Risks
 from ..regression.predictor import Predictor
 from .model import LikelihoodModel
+
+# Logits that agree to so many decimals are tied. Those of a long lazy table get few, which bounds
+# the size of their tally.
+_DECIMALS, _FEW_DECIMALS, _MANY_ROWS = 10, 4, 2**20
+_SCORES = "auc", "auc_lower", "auc_upper", "brier", "brier_lower", "brier_upper"
+_TEST = "hosmer_lemeshow", "df_groups", "hosmer_lemeshow_pvalue"
 
 
 class LogisticModel(LikelihoodModel):
@@ -23,6 +33,20 @@ class LogisticModel(LikelihoodModel):
     @property
     def response(self) -> str:
         return f"P({self.outcome})"
+
+    @cached_property
+    def measures(self) -> dict[str, float]:
+        found, n = super().measures, self.column_moments.counts.weight_sum
+        gain, most = found["pseudo_r2"] * found["null_deviance"], found["null_deviance"]
+        return found | {"nagelkerke_r2": float(np.expm1(-gain / n) / np.expm1(-most / n))}
+
+    def goodness(self, summed: Summing, is_lazy: bool = False) -> dict[str, float]:
+        decimals = _FEW_DECIMALS if is_lazy and self.moments.n_samples > _MANY_ROWS else _DECIMALS
+        risks = summed(partial(Risks.of, self.coef, self.fit.null_model.frequency, decimals))
+        found = dict(zip(_SCORES, [*risks.auc(), *risks.brier()], strict=True))
+        if test := risks.hosmer_lemeshow():
+            found |= zip(_TEST, test, strict=True)
+        return found
 
     @property
     def remarks(self) -> list[tuple[Any, ...]]:

@@ -15,7 +15,7 @@ from ..._linalg.r_factor import RFactor
 from ..._stats.distributions import chi2_tail, f_tail
 from ..._stats.estimates import Estimates
 from ..._stats.fit_estimates import FitEstimates
-from ..._stats.glm.family import Family, NullFit
+from ..._stats.glm.family import Family, NullFit, Summing
 from ..._stats.glm.newton import Maximum
 from ..._stats.glm.separation import products
 from ..._stats.least_squares.fit import FTest, LinearFit, TermTest, least_squares
@@ -61,6 +61,8 @@ class LikelihoodModel(Model):
     likelihood: Likelihood
     tests: RatioTests = field(default_factory=RatioTests)
     exposure: str | None = None
+    # What `goodness` found, if a summary was given the rows.
+    row_measures: dict[str, float] = field(default_factory=dict)
 
     @property
     def kind(self) -> str:
@@ -93,10 +95,24 @@ class LikelihoodModel(Model):
     def warnings(self) -> list[str]:
         """What a new fit must say of itself."""
 
+    @abstractmethod
+    def goodness(self, summed: Summing, is_lazy: bool = False) -> dict[str, float]:
+        """Return the measures and the test of fit that need rows, under the keys of `measures`."""
+
+    @property
+    def coef(self) -> Array:
+        """The coefficients of the coding's columns, after the intercept or a 0."""
+        return np.append(self.fit.intercept, self.fit.coef)
+
+    def is_own_deviance(self, deviance: float) -> bool:
+        """Say whether rows of this deviance can be those that were fitted."""
+        own = self.likelihood
+        return bool(np.isclose(deviance, own.deviance, rtol=1e-7, atol=1e-7 * own.scale))
+
     def check_residuals(self, feature: str) -> None:
         raise ValueError(
             f"{feature} needs least squares residuals, which a likelihood model lacks. See "
-            "EffectDisplay, or scikit-learn's PredictionErrorDisplay or CalibrationDisplay."
+            "ResidualDisplay or EffectDisplay."
         )
 
     def by_wald(self) -> Self:
@@ -207,6 +223,7 @@ class LikelihoodModel(Model):
             # The penalty can leave the deviance above the null model's.
             "pseudo_r2": max(1 - divide(deviance, null_deviance), 0.0),
             **null_model.criteria(log_likelihood, rank, self.family.has_dispersion),
+            **self.row_measures,
         }
         if self.family.has_dispersion:
             found["dispersion"] = self.fit.variance

@@ -53,7 +53,7 @@ class Refits:
         is_sampled &= options.cov_type != "nonrobust"
         copy = _private_copy(passes, counts.n_rows)
         rows = copy or passes.in_memory
-        summed = partial(_summed, rows, passes)
+        summed = partial(sum_over, rows, passes)
         setup = NewtonSetup(
             options.family,
             intercept,
@@ -84,10 +84,16 @@ class Refits:
             answers = dict(zip(requests, shares, strict=True))
 
 
-def _summed(rows: Rows | None, passes: RowPasses, function: Callable[[Rows], Any]) -> Any:
+def sum_over(
+    rows: Rows | None,
+    passes: RowPasses,
+    function: Callable[[Rows], Any],
+    columns: Array = NO_COLUMNS,
+) -> Any:
+    """Add up a function of the rows, which reads only these columns of the design."""
     if rows is not None:
         return function(rows)
-    return passes.reduce(partial(_answer, [(NO_COLUMNS, function)]), _added)[0]
+    return passes.reduce(partial(_answer, [(columns, function)]), _added)[0]
 
 
 def _run_alone(job: Job[T], rows: Rows) -> T:

@@ -8,14 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..._data.messages import warn
+from ..._data.messages import quoted, warn
 from ..._data.reading.sample import Sample
 from ..._linalg.arrays import Array
 from ..._linalg.design_matrix import Rows
+from ..._stats.glm.influence import row_influence
+from ..._stats.glm.likelihood import gradient
 from ..._stats.influence import RowDiagnostics, coefficient_axes, dfbetas, diagnose
 from ..._stats.prediction import residual_quantiles
+from ..glm.model import LikelihoodModel
 from ..parameters.fit_options import FitOptions
 from ..regression.base import Model
+from ..regression.passes import in_classes
 
 
 @dataclass(frozen=True)
@@ -27,16 +31,22 @@ class Diagnostics:
     rows : DataFrame
         ``fitted residual studentized leverage cooks_d dffits``, with X's index. Residuals are
         externally studentized. Rows that were dropped or have zero weight are NaN.
+        A likelihood model has deviance residuals, R's ``rstudent``, and no ``dffits``.
     tests : DataFrame
         Rows ``durbin_watson breusch_pagan jarque_bera``; columns ``statistic p``.
-    press : float
-        The weighted sum of squared errors in predicting each row from the others.
+        A logistic model has the row ``hosmer_lemeshow``, and a log-link model ``pearson``.
+    press : float or None
+        The weighted sum of squared errors in predicting each row from the others, in least squares.
+    scores : DataFrame or None
+        For a logistic model, rows ``auc brier``; columns ``estimate lower upper``. The intervals
+        are at 95%, and that of the AUC is DeLong's.
     """
 
     rows: pd.DataFrame
     tests: pd.DataFrame
-    press: float
-    _dfbetas: Callable[[], pd.DataFrame] = field(repr=False, compare=False)
+    press: float | None = None
+    scores: pd.DataFrame | None = None
+    _dfbetas: Callable[[], pd.DataFrame] | None = field(default=None, repr=False, compare=False)
 
     @cached_property
     def dfbetas(self) -> pd.DataFrame:
@@ -44,6 +54,8 @@ class Diagnostics:
 
         It is as large as the whole design, so it is computed when it is first read.
         """
+        if self._dfbetas is None:
+            raise AttributeError('dfbetas needs least squares. See rows["cooks_d"] instead.')
         return self._dfbetas()
 
 
@@ -56,23 +68,58 @@ class Quantiles(NamedTuple):
 
 def diagnostics(model: Model, sample: Sample, options: FitOptions, index: Any) -> Diagnostics:
     rows = _coded_rows(model, sample, options)
+    if isinstance(model, LikelihoodModel):
+        return _of_likelihood(model, rows, sample, index)
     found = diagnose(model.fit, rows)
     if not found.are_training_rows:
-        warn(
-            "These are not the rows and weights that were fitted, so only fitted and residual "
-            "keep their usual meaning. Pass diagnose the same X, y and sample_weight as fit."
-        )
+        _warn_of_other_rows("fitted and residual")
     names = ["residual", "studentized", "leverage", "cooks_d", "dffits"]
-    values = np.full((1 + len(names), sample.n_given), np.nan)
-    used = slice(None) if sample.used is None else sample.used
-    values[:, used] = [sample.target - found.residual, *(getattr(found, name) for name in names)]
+    columns = {name: getattr(found, name) for name in names}
     tests = ["durbin_watson", "breusch_pagan", "jarque_bera"]
     return Diagnostics(
-        pd.DataFrame(values.T, index=index, columns=["fitted", *names]),
+        _row_table({"fitted": sample.target - found.residual} | columns, sample, index),
         pd.DataFrame([getattr(found, test) for test in tests], tests, ["statistic", "p"]),
         found.press,
-        partial(_dfbetas_table, model, rows, found, sample.used, sample.n_given, index),
+        _dfbetas=partial(_dfbetas_table, model, rows, found, sample.used, sample.n_given, index),
     )
+
+
+def _of_likelihood(model: LikelihoodModel, rows: Rows, sample: Sample, index: Any) -> Diagnostics:
+    classes, own = model.moments.targets.classes, sample.targets.classes
+    if classes and own and (unknown := classes.lacks(own.levels)):
+        raise ValueError(
+            f"The target {sample.target_name!r} has classes that were not fitted: "
+            f"{quoted(unknown)}. Code it as in fit, with {quoted(classes.levels)}."
+        )
+    rows = in_classes(rows, sample, classes)
+    if not model.is_own_deviance(gradient(model.family, model.coef, rows).deviance):
+        _warn_of_other_rows("fitted, residual and scores" if classes else "fitted and residual")
+    table = _row_table(row_influence(model.family, model.fit, rows), sample, index)
+    found = model.goodness(lambda function: function(rows))
+    test = "hosmer_lemeshow" if classes else "pearson"
+    tests = pd.DataFrame(
+        [[found.get(key, np.nan) for key in (test, f"{test}_pvalue")]], [test], ["statistic", "p"]
+    )
+    if not classes:
+        return Diagnostics(table, tests)
+    names = ["auc", "brier"]
+    scores = [[found[name + end] for end in ("", "_lower", "_upper")] for name in names]
+    return Diagnostics(
+        table, tests, scores=pd.DataFrame(scores, names, ["estimate", "lower", "upper"])
+    )
+
+
+def _warn_of_other_rows(valid: str) -> None:
+    warn(
+        f"These are not the rows and weights that were fitted, so only {valid} keep their usual "
+        "meaning. Pass diagnose the same X, y and sample_weight as fit."
+    )
+
+
+def _row_table(columns: dict[str, Array], sample: Sample, index: Any) -> pd.DataFrame:
+    values = np.full((len(columns), sample.n_given), np.nan)
+    values[:, slice(None) if sample.used is None else sample.used] = list(columns.values())
+    return pd.DataFrame(values.T, index=index, columns=list(columns))
 
 
 def _dfbetas_table(
@@ -100,4 +147,4 @@ def quantiles(model: Model, sample: Sample, options: FitOptions) -> Quantiles:
 
 def _coded_rows(model: Model, sample: Sample, options: FitOptions) -> Rows:
     design = model.predictor.new_rows(options).design(sample.table)
-    return Rows(design, sample.target, sample.weights)
+    return Rows(design, sample.target, sample.weights, offset=sample.offset)

@@ -70,7 +70,12 @@ def _coded(
     sample = sample if positions is None else sample.select(positions)
     if absorption is not None:
         return absorption.rows(coding, sample)
-    rows, own = sample.rows(coding), sample.targets.classes
+    return in_classes(sample.rows(coding), sample, classes)
+
+
+def in_classes(rows: Rows, sample: Sample, classes: Factor | None) -> Rows:
+    """Return the sample's rows, with each one's place among these classes as the target."""
+    own = sample.targets.classes
     if classes is None or own is None or own.keys == classes.keys:
         return rows
     return replace(rows, target=np.array(classes.places(own), float)[sample.target.astype(np.intp)])

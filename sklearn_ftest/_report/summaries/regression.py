@@ -28,8 +28,12 @@ _FIT_LINES = {
     "deviances": ("deviance", "df_resid", "null_deviance"),
     "dispersion": ("dispersion",),
     "pseudo_r2": ("pseudo_r2",),
+    "nagelkerke_r2": ("nagelkerke_r2",),
     "overall": ("f_statistic", "df_model", "df_inference", "f_pvalue"),
     "overall_chi2": ("chi2", "df_model", "chi2_pvalue"),
+    "auc_brier": ("auc", "auc_lower", "auc_upper", "brier"),
+    "hosmer_lemeshow": ("hosmer_lemeshow", "df_groups", "hosmer_lemeshow_pvalue"),
+    "pearson_test": ("pearson", "df_resid", "pearson_pvalue"),
 }
 
 

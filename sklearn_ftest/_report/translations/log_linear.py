@@ -43,6 +43,10 @@ LOG_LINEAR_WORDS = {
         "{method}による対数リンクの回帰分析(目的変数: {target})",
     ),
     "log_linear:predicted": ("E({0})", "E({0})"),
+    "pearson_test": (
+        "Pearson's test of Poisson variance: {0} on {1} DF,  p-value: {2}",
+        "過分散の Pearson カイ二乗値: {0}(自由度 {1}),  p値: {2}",
+    ),
     "log_linear:pseudo_r2": ("Share of deviance explained: {0}", "逸脱度の説明率: {0}"),
     "log_linear:separated": (
         "No finite estimates exist, since the target is always 0 in rows marked by: {0}",

@@ -35,6 +35,15 @@ LOGISTIC_WORDS = {
         "残差逸脱度: {0}(自由度 {1}),  帰無逸脱度: {2}",
     ),
     "pseudo_r2": ("McFadden's R-squared: {0}", "McFadden の擬似決定係数: {0}"),
+    "nagelkerke_r2": ("Nagelkerke's R-squared: {0}", "Nagelkerke の擬似決定係数: {0}"),
+    "auc_brier": (
+        "AUC: {0} (95% CI {1} to {2}),  Brier score: {3}",
+        "AUC: {0}(95% 信頼区間 {1}~{2}),  Brier スコア: {3}",
+    ),
+    "hosmer_lemeshow": (
+        "Hosmer-Lemeshow chi-squared: {0} on {1} DF,  p-value: {2}",
+        "Hosmer-Lemeshow 検定のカイ二乗値: {0}(自由度 {1}),  p値: {2}",
+    ),
     "overall_chi2": (
         "Model chi-squared: {0} on {1} DF,  p-value: {2}",
         "モデルのカイ二乗値: {0}(自由度 {1}),  p値: {2}",

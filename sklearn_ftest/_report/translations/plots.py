@@ -47,6 +47,7 @@ _WORDS = {
     "influence_title": ("Influence", "影響度"),
     "fitted": ("Fitted", "予測値"),
     "residual": ("Residual", "残差"),
+    "deviance_residual": ("Deviance residual", "逸脱度残差"),
     "studentized": ("Studentized residual", "スチューデント化残差"),
     "root_studentized": ("√|studentized residual|", "√|スチューデント化残差|"),
     "normal_quantile": ("Normal quantile", "正規分布の分位点"),

@@ -173,8 +173,8 @@ def test_plots(rows, language):
     assert "years" in effect.ax_.get_ylabel()
     path = plot.SelectionPathDisplay.from_estimator(model, language=language)
     assert_allclose(np.asarray(path.line_.get_xdata())[-1], want.deviance)
-    with pytest.raises(ValueError, match="a likelihood model lacks"):
-        plot.ResidualDisplay.from_estimator(model, rows, "y")
+    residuals = plot.ResidualDisplay.from_estimator(model, rows, "y", language=language)
+    assert_allclose(residuals.rows["residual"], want.resid_deviance, atol=1e-6)
 
 
 @pytest.mark.parametrize("cov_type", ["nonrobust", "HC3"])

@@ -20,7 +20,8 @@ def test_the_figures_are_those_of_glm():
         "debt 0.74945 0.17501 4.282 1.85e-05 *** 2.116 1.501 2.982",
         "logit(P(late = yes)) = 1.737 - 0.08006 * age",
         "Residual deviance: 272.44 on 235 degrees of freedom, Null deviance: 328.43",
-        "McFadden's R-squared: 0.1705 Model chi-squared: 55.99 on 4 DF",
+        "McFadden's R-squared: 0.1705 Nagelkerke's R-squared: 0.2791",
+        "Model chi-squared: 55.99 on 4 DF",
         "AIC: 282.44, BIC: 299.84",
         "home 2 8.845 0.0120 Likelihood-ratio tests",
     ):
