@@ -9,6 +9,8 @@ from ..._linalg.design_matrix import Design
 from ..._linalg.from_rows.digits import saved_error
 from ..._linalg.r_factor import RFactor
 from ..._linalg.rounding import storage_error
+from ..formula.arithmetic import OPERATORS
+from ..formula.variables import Variable
 from ..table.table import Table
 from .coding import Coding
 from .matrix import design_of
@@ -16,12 +18,14 @@ from .matrix import design_of
 _SAMPLE_ROWS = 256
 # Only a column with less than this share of its own could be explained by rounding.
 _NEARLY_DEPENDENT = 1e-3
+_SMOOTH = {"input", "number", "I", "negative", "+", "-", "*", "/", "center", "scale", "curve"}
 
 
 def with_carried_error(r_factor: RFactor, table: Table, coding: Coding) -> RFactor:
     """Add to each column's error how far it moves when its inputs move by theirs.
 
     An input that is read through several functions stays, since the errors of its powers cancel.
+    So does one that could move over a step, or out of a function's domain.
     """
     centred = r_factor.matrix[1:, 1 : 1 + r_factor.n_columns]
     if len(centred) >= r_factor.n_columns and all(
@@ -40,7 +44,8 @@ def with_carried_error(r_factor: RFactor, table: Table, coding: Coding) -> RFact
     known = [np.nan_to_num(x) for x in numbers]
     given = Design(table.n_rows, known, None, np.arange(len(numbers)), table.eps)
     errors = np.maximum(storage_error(given), saved_error(given))
-    errors *= [n_forms[position] == 1 for position in positions]
+    edged = {coding.position(variable) for variable in variables if _has_edge(variable)}
+    errors *= [n_forms[position] == 1 and position not in edged for position in positions]
     signs = np.random.default_rng(0).choice([-1.0, 1.0], (len(numbers), table.n_rows))
     moved = [x * (1 + error * sign) for x, error, sign in zip(numbers, errors, signs, strict=True)]
     before, after = (
@@ -52,3 +57,9 @@ def with_carried_error(r_factor: RFactor, table: Table, coding: Coding) -> RFact
     is_derived = [len(product) > 1 or bool(product[0].functions) for product in coding.products]
     carried *= np.repeat(is_derived, coding.columns.widths)
     return replace(r_factor, eps=np.maximum(r_factor.eps, np.pad(carried, (0, r_factor.n_targets))))
+
+
+def _has_edge(variable: Variable) -> bool:
+    """Without arithmetic, any edge is at zero, which a relative error does not cross."""
+    names = {function.name for function in variable.functions}
+    return not (names.isdisjoint(OPERATORS) or names <= _SMOOTH)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..._linalg.index_sets import IndexSets, singles
+from ..formula.syntax import respelled
 from ..formula.variables import Product, Variable, product_key, product_name
 from ..messages import quoted
 from ..table.levels import Factor
@@ -174,7 +175,9 @@ class Coding:
             self.schema.refuse_ignored(name, parameter)
             place = by_key.get(frozenset([name]), by_name.get(name))
             if place is None:
-                place = by_key.get(frozenset(name.split(":")))
+                place = by_key.get(
+                    frozenset(name.split(":")), by_key.get(frozenset(respelled(name)))
+                )
             if place is None:
                 raise ValueError(
                     f"{parameter} names {name!r}, which is not a term. Use one of "

@@ -202,6 +202,12 @@ def _exposure(text: str) -> str:
 def _target(tree: Tree) -> tuple[str, str | None]:
     """Return the target's column, and any function of it."""
     text = tree.text if isinstance(tree, Leaf) else ""
+    if text.startswith("cbind("):
+        raise FormulaError(
+            "cbind() is not a target. For events and non-events, give each count a row, as "
+            'table.melt(["x"], ["no", "yes"], "y", "n") does, and fit y with sample_weight="n" '
+            'and weight_type="frequency". For several targets, give a selector y=["a", "b"]'
+        )
     call = re.fullmatch(r"(log|sqrt)\(\s*(.*?)\s*\)", text)
     if (name := plain_name(call[2] if call else text)) is None:
         raise FormulaError(

@@ -1,44 +1,53 @@
 """Variables, which are inputs as a term reads them, and their products."""
 
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._linalg.arrays import Array
+from .arithmetic import FUNCTIONS, OPERATORS, Written, write_function, write_number, write_operator
 
 
 class Function(NamedTuple):
-    """One of "log", "sqrt", "power", "center", "scale" and "curve", or "C" or "missing" alone.
+    """One of `FUNCTIONS` or `OPERATORS`, "input", "number" or "curve"; or "C" or "missing" alone.
 
-    ``parameters`` has the exponent, or what rows teach: the centre, it and the SD, or the knots.
+    ``parameters`` has the number or the exponent, or what rows teach: the centre, it and the SD,
+    or the knots.
     """
 
     name: str
     parameters: tuple[float, ...] = ()
 
 
-CATEGORY, MISSING = Function("C"), Function("missing")
+CATEGORY, MISSING, INPUT = Function("C"), Function("missing"), Function("input")
 
 
 @dataclass(frozen=True)
 class Variable:
-    """An input, by name, and the functions applied to it, innermost first."""
+    """An input, by name, and the functions applied to it, in postfix order.
+
+    They work on a stack that starts with the input. An operator takes its last two entries, and
+    any other function the last, but "number" and "input" add one: x/10 is number, then "/".
+    """
 
     input: str
     functions: tuple[Function, ...] = ()
 
     @cached_property
     def name(self) -> str:
-        name = self.input
+        stack = [Written(self.input)]
         for function, parameters in self.functions:
-            if function == "power":
-                name = f"I({name}**{_exponent(parameters[0])})"
+            if function == "input":
+                stack.append(Written(self.input))
+            elif function == "number":
+                stack.append(write_number(*parameters))
+            elif function in OPERATORS:
+                stack[-2:] = [write_operator(function, *stack[-2:])]
             else:
-                name = f"{function}({name})"
-        return name
+                stack[-1] = write_function(function, parameters, stack[-1])
+        return stack[-1].text
 
     @property
     def is_curve(self) -> bool:
@@ -66,29 +75,42 @@ class Variable:
         """Return its columns, given the input's values. A missing value stays missing."""
         if not self.functions:
             return [values]
-        (values,) = self.argument.columns(values.astype(np.float64, copy=False))
-        function, parameters = self.functions[-1]
-        if function == "missing":
+        values = values.astype(np.float64, copy=False)
+        if self.is_indicator:
             return [np.isnan(values).astype(np.float64)]
-        if function == "curve":
-            return _spline_columns(values, parameters)
-        if function == "center":
-            return [values - parameters[0]]
-        if function == "scale":
-            return [(values - parameters[0]) / parameters[1]]
-        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            if function == "log":
-                result = np.log(values)
-            else:
-                result = values ** (0.5 if function == "sqrt" else parameters[0])
-        is_undefined = np.isfinite(values) & ~np.isfinite(result)
-        if is_undefined.any():
+        if self.is_curve:
+            return _spline_columns(self.argument.columns(values)[0], self.functions[-1].parameters)
+        return [_evaluate(self, values)[0]]
+
+
+@np.errstate(all="ignore")
+def _evaluate(variable: Variable, values: Array, *, with_slope: bool = False) -> tuple[Array, Any]:
+    """Return the one column of a variable, and if asked its slope, by the chain rule."""
+    is_known = np.isfinite(values)
+    stack: list[tuple[Any, Any]] = [(values, 1.0)]
+    for function, parameters in variable.functions:
+        if function in ("input", "number"):
+            stack.append((np.float64(parameters[0]), 0.0) if parameters else (values, 1.0))
+            continue
+        b, db = stack.pop()
+        if operator := OPERATORS.get(function):
+            a, da = stack.pop()
+            result = operator.value(a, b).astype(np.float64, copy=False)
+            slope = operator.slope(a, b, da, db) if with_slope else None
+        else:
+            value_at, slope_at = FUNCTIONS[function]
+            result = value_at(b, *parameters)
+            slope = db * slope_at(b, *parameters) if with_slope else None
+        if (is_undefined := is_known & ~np.isfinite(result)).any():
             raise ValueError(
-                f"{self.name} is not defined in {is_undefined.sum():,} row(s) of column "
-                f"{self.input!r}, where {self.argument.name} is {values[is_undefined][0]:g}, say. "
-                "Shift the column so that it is positive, or leave those rows out."
+                f"{variable.name} is not defined in {is_undefined.sum():,} row(s) of column "
+                f"{variable.input!r}, where {variable.input} is {values[is_undefined][0]:g}, say. "
+                "Shift the column, as by adding 1 before a log, or leave those rows out."
             )
-        return [result]
+        stack.append((result, slope))
+    result, slope = stack[-1]
+    # A comparison would turn a missing value into 0.
+    return (result if is_known.all() else np.where(is_known, result, values)), slope
 
 
 # A main effect is a product of one variable.
@@ -102,14 +124,6 @@ def product_name(product: Product) -> str:
 def product_key(product: Product) -> frozenset[str]:
     """Return what a product is looked up by, whatever the order of its variables."""
     return frozenset(variable.name for variable in product)
-
-
-def _exponent(value: float) -> str:
-    """Write an exponent as a formula would, and so that it reads back as the same number."""
-    if float(f"{value:g}") == value:
-        return f"{value:g}"
-    fraction = Fraction(value).limit_denominator(1000)
-    return f"({fraction})" if float(fraction) == value else repr(value)
 
 
 def _spline_columns(values: Array, knots: tuple[float, ...]) -> list[Array]:
@@ -130,31 +144,19 @@ def _spline_columns(values: Array, knots: tuple[float, ...]) -> list[Array]:
 
 
 def derivatives(variable: Variable, values: Array) -> list[Array]:
-    """Return the slope of each of `Variable.columns` at these values, by the chain rule."""
-    if not variable.functions:
-        return [np.ones(len(values))]
+    """Return the slope of each of `Variable.columns` at these values. That of a step is 0."""
     if variable.is_indicator:
         return [np.zeros(len(values))]
-    (inner,) = variable.argument.columns(values)
-    (inner_slope,) = derivatives(variable.argument, values)
-    function, parameters = variable.functions[-1]
-    if function == "curve":
-        return [slope * inner_slope for slope in _spline_slopes(inner, parameters)]
-    if function == "center":
-        return [inner_slope]
-    if function == "scale":
-        return [inner_slope / parameters[1]]
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        if function == "log":
-            slope = inner_slope / inner
-        else:
-            exponent = 0.5 if function == "sqrt" else parameters[0]
-            slope = inner_slope * exponent * inner ** (exponent - 1)
+    straight = variable.argument if variable.is_curve else variable
+    inner, slope = _evaluate(straight, values, with_slope=True)
+    slope = np.full(len(values), slope)
     if not np.isfinite(slope).all():
         raise ValueError(
             f"{variable.name} has no slope where {variable.input!r} is "
             f"{values[~np.isfinite(slope)][0]:g}. Give another value in at."
         )
+    if variable.is_curve:
+        return [each * slope for each in _spline_slopes(inner, variable.functions[-1].parameters)]
     return [slope]
 
 
