@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..._linalg.arrays import Array
-from ..formula.expansion import names_input
+from ..formula.expansion import names_input, parse_formula
 from ..messages import quoted
 from ..table.column_types import WIDE_INTEGERS
 from ..table.levels import level_key
@@ -60,12 +60,17 @@ def read_absorbed(
         for role, given in (roles or {}).items():
             if isinstance(given, str) and given == name:
                 raise ValueError(f"{name!r} is both absorbed and {role}. Leave it out of absorb.")
-        if formula is not None and names_input(formula, name):
+    columns = absorbed_columns(X, names)
+    if formula is not None and (named := [name for name in names if names_input(formula, name)]):
+        header = tuple(map(str, nw.from_native(X).columns))
+        products = parse_formula(formula, header, frozenset(names)).products
+        crossed = {variable.input for product in products if product[1:] for variable in product}
+        for name in sorted(set(named) - crossed):
             raise ValueError(
-                f"{name!r} is absorbed, and so cannot be in the formula. Leave it out of one, or "
-                "use a copy of it in the formula's interactions."
+                f"{name!r} is absorbed, and so can be in the formula only in an interaction, such "
+                "as dose:C(year). Leave it out of the formula, or out of absorb."
             )
-    return {own.name: _labelled(own) for own in absorbed_columns(X, names).iter_columns()}
+    return {own.name: _labelled(own) for own in columns.iter_columns()}
 
 
 def absorbed_columns(X: Any, names: Sequence[str]) -> nw.DataFrame[Any]:

@@ -137,18 +137,18 @@ def read_sample(
     """Read and check the arguments of a fit. Only a chunk may be left with no rows.
 
     ``y``, ``sample_weight`` and ``groups`` may name columns of X, which are then set aside,
-    as the ``exposure`` is, but for groups or an exposure that the formula names too.
+    as the ``exposure`` and ``absorb`` are. The last three stay if the formula names them too.
     Besides "raise" and "drop", ``missing`` may be "keep", "impute" or "indicator", which leave out
     only the rows that lack a target or a weight. ``kind`` says how y is read (see `read_targets`).
     """
     check_target_given(y)
     kind = kind_under(function := target_function(formula), kind)
-    beside = names_among(groups, exposure)
+    beside = names_among(groups, exposure, *absorb)
     unlisted = frozenset(name for name in beside if _is_input(name, like, formula))
     name = _target_name(y)
     set_aside = names_among(y, sample_weight) | (beside - unlisted)
     roles = {"y": y, "sample_weight": sample_weight}
-    absorbed, set_aside = read_absorbed(X, absorb, formula, roles), set_aside.union(absorb)
+    absorbed = read_absorbed(X, absorb, formula, roles)
     y, sample_weight = values_of(X, y, "y"), values_of(X, sample_weight, "sample_weight")
     groups = None if groups is None else _cluster_columns(X, groups, absorbed, is_chunk)
     if like is not None:

@@ -82,9 +82,8 @@ class Predictor:
     @property
     def carried(self) -> tuple[str, ...]:
         """The columns that every prediction reads, though they are no inputs of the line."""
-        if self.exposure is None or self.exposure in self.coding.schema.names():
-            return self.absorbed
-        return (self.exposure,)
+        names = self.absorbed if self.exposure is None else (self.exposure,)
+        return tuple(name for name in names if name not in self.coding.schema.position_by_name)
 
     def offset(self, X: Any, table: Table, options: FitOptions) -> Array | float:
         """Return what the exposure adds to the line's value in these rows."""

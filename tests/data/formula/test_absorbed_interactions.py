@@ -1,0 +1,40 @@
+"""An absorbed column in an interaction."""
+
+from pathlib import Path
+
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose
+
+from sklearn_ftest import FTestForwardSelector, FTestLinearRegression, from_json
+
+PANEL = pd.read_csv(Path(__file__).parents[2] / "tables" / "event_study.csv")
+ABSORB = ["unit", "year"]
+
+
+@pytest.mark.parametrize("table", [PANEL, pl.from_pandas(PANEL).lazy()], ids=["memory", "lazy"])
+def test_an_event_study_has_the_figures_of_fixest(table):
+    model = FTestLinearRegression(formula="y ~ dose:C(year)", absorb=ABSORB, cov_type="cluster")
+    with pytest.warns(UserWarning, match=r"dose:year\[2013\]"):
+        model.fit(table, groups="unit")
+    found = model.coef_table()[:3]
+    assert_allclose(found["coef"], [-1.39777137988, -1.66677841324, -0.41573120681], rtol=1e-9)
+    assert_allclose(found["stderr"], [0.26632342973, 0.31184060249, 0.23818804163], rtol=1e-9)
+    stored = from_json(model.to_json())
+    assert_allclose(stored.score(PANEL, PANEL.y), 0.96680761709)
+
+
+@pytest.mark.parametrize("term", ["dose:year", "noise"])
+def test_a_selector_hands_on_the_column_once_whether_or_not_it_is_chosen(term):
+    table = PANEL.assign(noise=PANEL.index % 7)
+    selector = FTestForwardSelector(
+        formula="y ~ . - dose + dose:year", absorb=ABSORB, include=[term], p_enter=1e-30
+    ).fit(table)
+    expected = FTestLinearRegression(formula=f"y ~ {term}", absorb=ABSORB).fit(table).predict(table)
+    for model in selector, from_json(selector.to_json()):
+        chosen = model.transform(table)
+        assert sorted(chosen) == sorted({*ABSORB, *term.split(":")})
+        assert list(chosen) == list(model.get_feature_names_out())
+        assert_allclose(model.predict(table), expected)
+        assert_allclose(model.estimator_.predict(chosen), expected)
