@@ -35,9 +35,11 @@ def tukey_tail(t: Array, n_means: float, df: float) -> Array:
 
     SciPy's ``studentized_range`` integrates for each value in turn, and loses small tails.
     """
-    log_tail, t = _log_range_tail(n_means), np.minimum(np.abs(t), 1e150)
+    # A spline is much quicker to read in order.
+    t, places = np.unique(np.minimum(np.abs(t), 1e150), return_inverse=True)
+    log_tail = _log_range_tail(n_means)
     if df == np.inf:
-        return np.exp(log_tail(np.minimum(t * 2**0.5, _WIDEST_RANGE)).clip(max=0))
+        return np.exp(log_tail(np.minimum(t * 2**0.5, _WIDEST_RANGE)).clip(max=0))[places]
     # Trapezoids over the log of the estimated SD, centred where each t's integrand peaks.
     sd = (2 * df) ** -0.5
     steps = np.arange(-10 * sd - 40 / df, 10 * sd, min(sd / 2, 0.05))
@@ -49,7 +51,7 @@ def tukey_tail(t: Array, n_means: float, df: float) -> Array:
     for step in steps:
         widths = np.minimum(t * 2**0.5 * np.exp(peaks + step), _WIDEST_RANGE)
         tail += np.exp(log_density(peaks + step) + log_tail(widths))
-    return np.minimum(tail / np.exp(log_density(steps)).sum(), 1)
+    return np.minimum(tail / np.exp(log_density(steps)).sum(), 1)[places]
 
 
 def tukey_quantile(confidence: float, n_means: float, df: float) -> float:

@@ -11,6 +11,9 @@ from .least_squares.fit import LinearFit
 from .least_squares.fit_measures import divide
 from .prediction import not_estimable
 
+# A difference of variances under this share of their sum has lost too many digits.
+_CANCELLED = 1e-4
+
 
 class FitEstimates(Estimates):
     """Keeps the digits that a covariance would lose, and knows which rows are estimable."""
@@ -31,6 +34,20 @@ class FitEstimates(Estimates):
     @property
     def is_aliased(self) -> Array:
         return self._led_by(False, self._fit.is_aliased)
+
+    def differences(self, rows: Array, confidence: float) -> dict[str, Array]:
+        """Return the `table_of` each row minus each later one, from the rows' covariance.
+
+        Where that cannot tell a pair's error it is NaN, and `table_of` must be asked.
+        """
+        rows = rows - rows[np.isfinite(self._combined(rows, 0.0)[1]).argmax()]
+        (estimate, stderr, _), (i, j) = self._combined(rows, 0.0), np.triu_indices(len(rows), 1)
+        covariance = self._fit.errors.covariance_of(self._coordinates(*self._centred(rows)))
+        gaps, total = estimate[i] - estimate[j], stderr[i] ** 2 + stderr[j] ** 2
+        variance = total - 2 * covariance[i, j]
+        stderr = np.sqrt(np.where(variance > _CANCELLED * total, variance, np.nan))
+        tests = self._tests(gaps, stderr, gaps / stderr, self._df_of(rows), confidence)
+        return {"estimate": gaps} | tests
 
     def _errors(self) -> tuple[Array, Array]:
         stderr, t = self._fit.intercept_test()

@@ -30,6 +30,7 @@ def _exp(logs: Array) -> Array:
     return np.exp(np.clip(logs, -700, 700))  # Never 0, and never infinite.
 
 
+IDENTITY = Link("identity", np.asarray, np.ones_like, np.zeros_like)
 LOGIT = Link("logit", special.expit, _variance, _skew)
 # By the function that a formula applies to the target. No root is below zero, as in emmeans.
 LINKS: dict[str | None, Link] = {

@@ -4,8 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from ..._model.from_estimator import model_of
+from ..._data.sources.check_columns import open_like
+from ..._model.from_estimator import model_of, options_of, table_model
 from ..._model.inference import contrasts, tables
+from ..._model.inference.averages import Population, population
 from ..._model.inference.contrasts import Contrast
 from ..._model.inference.multiple_comparisons import Adjustment
 from ..._model.regression.base import Model
@@ -17,6 +19,15 @@ class EstimatesMixin(TableEstimator):
 
     def _model(self) -> Model:
         return model_of(self)
+
+    def _population(self, over: Any, sample_weight: Any) -> Population | None:
+        if over is None:
+            if sample_weight is not None:
+                raise ValueError("sample_weight weighs the rows of over. Pass over=X as well.")
+            return None
+        model = table_model(self, "over")
+        source = open_like(self, model.schema, over, None, sample_weight)
+        return population(model, source, options_of(self))
 
     def coef_table(self, confidence: float = 0.95) -> pd.DataFrame:
         """Return a row for each coefficient, the intercept first.
@@ -68,7 +79,15 @@ class EstimatesMixin(TableEstimator):
         """
         return contrasts.contrast(self._model(), weights, value, confidence)
 
-    def marginal_means(self, by: Any, at: Any = None, *, confidence: float = 0.95) -> pd.DataFrame:
+    def marginal_means(
+        self,
+        by: Any,
+        at: Any = None,
+        *,
+        over: Any = None,
+        sample_weight: Any = None,
+        confidence: float = 0.95,
+    ) -> pd.DataFrame:
         """Predict each level, with other numbers at their means and other levels counted equally.
 
         Parameters
@@ -78,6 +97,11 @@ class EstimatesMixin(TableEstimator):
             such as a boolean. Any other number gives one row, at its mean.
         at : dict, optional
             A value or level, or a list of them, by column. A list gives a row for each.
+        over : DataFrame or array, optional
+            Rows to average over instead. Each is predicted as if it had the values of ``by`` and
+            ``at``, with its own exposure. Errors, tests and intervals are by the delta method.
+        sample_weight : array or str, optional
+            The weights of those rows, or their column.
         confidence : float, default=0.95
             The level of the intervals.
 
@@ -88,7 +112,8 @@ class EstimatesMixin(TableEstimator):
             probabilities, or means for one unit of any exposure, and tests on the link's scale.
             ``.attrs["held"]`` says where each input that does not vary was held.
         """
-        return contrasts.marginal_means(self._model(), by, at, confidence)
+        rows = self._population(over, sample_weight)
+        return contrasts.marginal_means(self._model(), by, at, confidence, rows)
 
     def pairwise(
         self, by: Any, at: Any = None, adjust: Adjustment = "tukey", *, confidence: float = 0.95
@@ -113,17 +138,24 @@ class EstimatesMixin(TableEstimator):
         return contrasts.pairwise(self._model(), by, at, adjust, confidence)
 
     def slopes(
-        self, x: Any, by: Any = None, at: Any = None, *, confidence: float = 0.95
+        self,
+        x: Any,
+        by: Any = None,
+        at: Any = None,
+        *,
+        over: Any = None,
+        sample_weight: Any = None,
+        confidence: float = 0.95,
     ) -> pd.DataFrame:
         """Differentiate the prediction with respect to a number, through every term that reads it.
 
         Parameters
         ----------
         x : str
-            A column of X. The slope is taken at its mean, unless ``at`` has values for it.
+            A column of X. The slope is taken at its mean, unless ``at`` or ``over`` has values.
         by : str or list of str, optional
             As in `marginal_means`, but a number gives three rows: its mean, and one SD each side.
-        at, confidence
+        at, over, sample_weight, confidence
             As in `marginal_means`.
 
         Returns
@@ -131,4 +163,5 @@ class EstimatesMixin(TableEstimator):
         DataFrame
             With the columns, the scale and the ``.attrs`` of `marginal_means`.
         """
-        return contrasts.slopes(self._model(), x, by, at, confidence)
+        rows = self._population(over, sample_weight)
+        return contrasts.slopes(self._model(), x, by, at, confidence, rows)

@@ -67,6 +67,13 @@ class PenalisedEstimates(FitEstimates):
             return table
         return self._profiled(table, places, own, multiples[places, own], confidence)
 
+    def differences(self, rows: Array, confidence: float) -> dict[str, Array]:
+        """A pair that differs in such a coefficient is left to `table_of`."""
+        table, (i, j) = super().differences(rows, confidence), np.triu_indices(len(rows), 1)
+        kinds = np.unique(self._weights(rows) @ self._rows.T, axis=0, return_inverse=True)[1]
+        table["stderr"][np.ravel(kinds[i] != kinds[j])] = np.nan
+        return table
+
     def wald(self, rows: Array, value: Array | float = 0.0) -> Wald:
         test = super().wald(rows, value)
         if len(rows) > 1 or np.isnan(test.f):

@@ -157,7 +157,7 @@ class LikelihoodModel(Model):
         return self._separated(names, self.reported, directions, rows)
 
     @cached_property
-    def centred_estimates(self) -> Estimates:
+    def centred_estimates(self) -> FitEstimates:
         if not self.likelihood.diverging:
             return super().centred_estimates
         rows = self._diverging_rows(reporting(self.coding))
@@ -168,7 +168,7 @@ class LikelihoodModel(Model):
 
     def _separated(
         self, names: list[str], fit: LinearFit, directions: Array, rows: Array
-    ) -> Estimates:
+    ) -> FitEstimates:
         if self.likelihood.lost:
             return DivergingEstimates(names, fit, directions)
         if self.tests.has_profiles:

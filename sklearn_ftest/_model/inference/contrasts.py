@@ -20,6 +20,7 @@ from ..._stats.estimates import Estimates, Wald
 from ..parameters.checks import check_number
 from ..regression.base import Model
 from ..regression.covariance import too_many_restrictions
+from .averages import Population
 from .multiple_comparisons import Adjustment, adjusted
 from .reference_grid import (
     around_mean,
@@ -124,10 +125,11 @@ def contrast_of(
     return Contrast(table, test.f, test.df_num, test.df_den, test.p)
 
 
-def marginal_means(model: Model, by: Any, at: Any, confidence: float) -> pd.DataFrame:
+def marginal_means(
+    model: Model, by: Any, at: Any, confidence: float, over: Population | None
+) -> pd.DataFrame:
     model.check_inference("marginal_means")
-    grid = _grid(model, by, at, "mean")
-    return _on_grid(model, partial(means_at, model, confidence), grid)
+    return _on_grid(model, None, _grid(model, by, at, "mean"), confidence, over)
 
 
 def pairwise(model: Model, by: Any, at: Any, adjust: str, confidence: float) -> pd.DataFrame:
@@ -151,7 +153,10 @@ def pairwise(model: Model, by: Any, at: Any, adjust: str, confidence: float) -> 
             model, differences, {"first": first[places], "second": second[places]}
         )
 
-    table = pairs_at(np.arange(len(first)), confidence)
+    check_number(confidence, "confidence", 0, 1, closed=False)
+    table = pd.DataFrame(model.centred_estimates.differences(means, confidence))
+    if len(unclear := np.flatnonzero(table["stderr"].isna())):
+        table.iloc[unclear] = pairs_at(unclear, confidence).to_numpy()
     names = labels.to_flat_index()
     pairs = pd.MultiIndex.from_arrays([names[first], names[second]], names=["first", "second"])
     df = model.measures["df_inference"]
@@ -160,20 +165,30 @@ def pairwise(model: Model, by: Any, at: Any, adjust: str, confidence: float) -> 
     return table
 
 
-def slopes(model: Model, x: Any, by: Any, at: Any, confidence: float) -> pd.DataFrame:
+def slopes(
+    model: Model, x: Any, by: Any, at: Any, confidence: float, over: Population | None
+) -> pd.DataFrame:
     model.check_inference("slopes")
     name = _input_name(model, x, "x")
     if model.coding.factor_of(Variable(name)) is not None:
         raise ValueError(f"{name!r} is a category and has no slope. Use marginal_means({name!r}).")
-    grid = _grid(model, by, at, name, around_mean)
-    return _on_grid(model, partial(slopes_at, model, name, confidence), grid)
+    return _on_grid(model, name, _grid(model, by, at, name, around_mean), confidence, over)
 
 
 def _on_grid(
-    model: Model, estimates_at: Callable[[Mapping[str, Any]], pd.DataFrame], grid: _Grid
+    model: Model, name: str | None, grid: _Grid, confidence: float, over: Population | None
 ) -> pd.DataFrame:
+    """Estimate the means, or their slopes along ``name``."""
+    held = grid.held
+    if over is not None:
+        estimates_at = partial(over.averages_at, name, confidence)
+        held = {key: value for key, value in held.items() if key in grid.points}
+    elif name is None:
+        estimates_at = partial(means_at, model, confidence)
+    else:
+        estimates_at = partial(slopes_at, model, name, confidence)
     table = _labelled(grid_estimates(model, estimates_at, grid.points), grid.labels)
-    table.attrs["held"] = grid.held
+    table.attrs["held"] = held
     return table
 
 

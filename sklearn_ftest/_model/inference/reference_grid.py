@@ -1,7 +1,7 @@
 """Reference grids: what a model predicts with some inputs fixed and the rest averaged."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
 from typing import Any
 
@@ -28,17 +28,22 @@ def grid_estimates(
     estimates_at: Callable[[Mapping[str, Any]], pd.DataFrame],
     at: Mapping[str, Any],
 ) -> pd.DataFrame:
-    """Return the estimates of a grid, whose design rows are made a block at a time."""
+    return pd.concat(map(estimates_at, grid_blocks(model, at)))
+
+
+def grid_blocks(model: Model, at: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """Split a grid, so that its design rows are made a block at a time."""
     width = 1 + model.coding.n_columns
     # With fewer rows than columns, a block would cost less than setting it up.
-    spans = blocks(slice(0, _n_rows(at)), max(_BLOCK_CELLS // width, width))
-    parts = ({name: values[span] for name, values in at.items()} for span in spans)
-    return pd.concat(map(estimates_at, parts))
+    spans = blocks(slice(0, n_rows(at)), max(_BLOCK_CELLS // width, width))
+    return ({name: values[span] for name, values in at.items()} for span in spans)
 
 
-def means_at(model: Model, confidence: float, at: Mapping[str, Any]) -> pd.DataFrame:
+def means_at(
+    model: Model, confidence: float, at: Mapping[str, Any], by_share: bool = False
+) -> pd.DataFrame:
     """Estimate means in the target's units. Averages and tests are on the scale of any link."""
-    table = estimates(model, grid_rows(model, at), confidence)
+    table = estimates(model, grid_rows(model, at, by_share), confidence)
     if (link := model.link) is not None:
         table["stderr"] *= link.slope(table["estimate"].to_numpy())
         levels = ["estimate", "lower", "upper"]
@@ -62,25 +67,25 @@ def slopes_at(model: Model, name: str, confidence: float, at: Mapping[str, Any])
     return table
 
 
-def grid_rows(model: Model, at: Mapping[str, Any]) -> Array:
+def grid_rows(model: Model, at: Mapping[str, Any], by_share: bool = False) -> Array:
     """Return design rows, each led by a 1 for the intercept.
 
     ``at`` has a value or level for each row, by input. Other numbers stand at their means, and
-    other factors' levels count equally. Factors vary independently in the full cross of levels,
-    so the average of a product is the product of averages, and the cross is never built.
+    other factors' levels count equally, or ``by_share`` of the training rows. Factors vary
+    independently, so the average of a product is the product of averages: no cross is built.
     """
-    columns = [np.ones((_n_rows(at), 1))]
+    columns = [np.ones((n_rows(at), 1))]
     for place, product in enumerate(model.coding.products):
-        parts = [_variable_columns(model, place, variable, at) for variable in product]
+        parts = [_variable_columns(model, place, variable, at, by_share) for variable in product]
         chunk = reduce(_crossed, parts)
-        columns.append(np.broadcast_to(chunk, (_n_rows(at), chunk.shape[1])))
+        columns.append(np.broadcast_to(chunk, (n_rows(at), chunk.shape[1])))
     return np.hstack(columns)
 
 
 def slope_rows(model: Model, name: str, at: Mapping[str, Any]) -> Array:
     """Return the derivative of `grid_rows` with respect to one number, by the product rule."""
     coding, values = model.coding, _values(model, name, at)
-    rows = np.zeros((_n_rows(at), 1 + coding.n_columns))
+    rows = np.zeros((n_rows(at), 1 + coding.n_columns))
     for place, product in enumerate(coding.products):
         for i, moving in enumerate(product):
             if moving.input == name and not moving.is_category:
@@ -98,13 +103,15 @@ def estimates(
     return pd.DataFrame(model.centred_estimates.table_of(rows, confidence, value))
 
 
-def _n_rows(at: Mapping[str, Any]) -> int:
+def n_rows(at: Mapping[str, Any]) -> int:
     return max(map(len, at.values()), default=1)
 
 
 def _values(model: Model, name: str, at: Mapping[str, Any]) -> Array:
     """Return a number's values in ``at``, or else those that it is averaged over."""
     if name in at:
+        if isinstance(at[name], np.ndarray):
+            return at[name].astype(float)
         return np.array([days_of(v) if is_date(v) else v for v in at[name]], dtype=float)
     factor = model.schema.factors.get(model.schema.position_by_name[name])
     levels = [level for level in factor.levels if not isinstance(level, str)] if factor else []
@@ -185,32 +192,51 @@ def _main_effect(model: Model, name: str) -> int:
     return product_list.place_by_key[frozenset([name])]
 
 
-def _variable_columns(model: Model, place: int, variable: Variable, at: Mapping[str, Any]) -> Array:
+def _variable_columns(
+    model: Model, place: int, variable: Variable, at: Mapping[str, Any], by_share: bool = False
+) -> Array:
     """Return a variable's columns in one product: a single row, unless its input is in ``at``."""
     coding, name = model.coding, variable.input
-    factor = coding.factor_of(variable)
-    if factor is not None:
+    shares = _level_shares(model, name, by_share) if name not in at else {}
+    if (factor := coding.factor_of(variable)) is not None:
         coded = np.arange(coding.first_level(place, variable), len(factor.levels))
         if name not in at:
-            return np.full((1, len(coded)), 1 / len(factor.levels))
+            return np.array([list(shares.values())])[:, coded]
         return np.equal.outer(_level_places(factor, name, at[name]), coded).astype(float)
+    if variable.is_indicator and variable.name in at:
+        return at[variable.name][:, None] - coding.shift(place, variable)
     if name not in at and _has_share(model, variable):
         share = _mean_and_variance(model, variable.name)[0]
         return np.full((1, 1), share - coding.shift(place, variable))
     values = _values(model, name, at)
-    return _by_row(variable.columns(values), values, name in at) - coding.shift(place, variable)
+    weights = [share for level, share in shares.items() if not isinstance(level, str)] or None
+    rows = _by_row(variable.columns(values), values, name in at, weights)
+    return rows - coding.shift(place, variable)
 
 
-def _by_row(columns: list[Array], values: Array, is_given: bool) -> Array:
+def _level_shares(model: Model, name: str, by_share: bool) -> dict[Any, float]:
+    """Return what each level of an input counts for. A plain number has none."""
+    coding, position = model.coding, model.schema.position_by_name[name]
+    if (factor := model.schema.factors.get(position)) is None:
+        return {}
+    counts = np.array(factor.counts) if by_share else np.ones(len(factor.levels))
+    for place in (place for place, j in coding.factors.items() if by_share and j == position):
+        own = model.column_moments.means[coding.columns[place]]  # These know the weights.
+        counts = own if place in coding.full else np.append(1 - own.sum(), own)
+    return dict(zip(factor.levels, counts / counts.sum(), strict=True))
+
+
+def _by_row(columns: list[Array], values: Array, is_given: bool, weights: Any = None) -> Array:
     rows = np.reshape(columns, (len(columns), len(values))).T
-    return rows if is_given else rows.mean(axis=0, keepdims=True)
+    return rows if is_given else np.average(rows, axis=0, weights=weights, keepdims=True)
 
 
-def _level_places(factor: Factor, name: str, levels: Any) -> list[int]:
+def _level_places(factor: Factor, name: str, values: Any) -> Array:
+    codes, levels = pd.factorize(np.asarray(values, dtype=object), use_na_sentinel=False)
     if unknown := factor.lacks(levels):
         raise ValueError(f"{name!r} has no level {quoted(unknown)}. Use {quoted(factor.levels)}.")
     places = {level_key(level): place for place, level in enumerate(factor.levels)}
-    return [places[level_key(level)] for level in levels]
+    return np.array([places[level_key(level)] for level in levels])[codes]
 
 
 def _crossed(first: Array, second: Array) -> Array:

@@ -133,7 +133,7 @@ class Model(ABC):
         return FitEstimates(leading + self.coding.column_names(), self.reported)
 
     @cached_property
-    def centred_estimates(self) -> Estimates:
+    def centred_estimates(self) -> FitEstimates:
         """The estimates in the coding's own columns, where rows of the design keep their digits."""
         return FitEstimates(self.estimates.names, self.fit)
 

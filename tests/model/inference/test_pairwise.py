@@ -92,3 +92,13 @@ def test_the_sd_counts_weights_and_merges_across_chunks():
         model.partial_fit(chunk[["x", "z"]], chunk["split"], sample_weight=chunk["w"])
     z = TABLE["z"].repeat(TABLE["w"])
     assert_allclose(model.slopes("x", by="z").index, z.mean() + z.std() * np.array([-1, 0, 1]))
+
+
+@pytest.mark.parametrize("cov_type", ["nonrobust", "HC1"])
+def test_close_means_beside_a_distant_one_keep_their_digits(cov_type):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.normal(size=50)})
+    model = FTestLinearRegression(cov_type=cov_type).fit(X, rng.normal(size=50))
+    table = model.pairwise("x", at={"x": [1e7, 0, 1, 3e6]})
+    expected = (table["first"] - table["second"]).abs() * model.coef_table().loc["x", "stderr"]
+    assert_allclose(table["stderr"], expected, rtol=1e-12)
