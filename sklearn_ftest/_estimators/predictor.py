@@ -7,6 +7,8 @@ from typing import Any, Protocol, overload
 import pandas as pd
 from sklearn.utils import RegressorTags, Tags
 
+from .._data.reading.named_columns import names_among, names_or_values, without
+from .._data.reading.sample import Sample
 from .._data.sources import Source
 from .._data.sources.answers import NUMBERS, Answer
 from .._data.sources.check_columns import open_like
@@ -16,9 +18,12 @@ from .._model import from_estimator
 from .._model.inference.contributions import contributions
 from .._model.inference.diagnostics import Diagnostics
 from .._model.parameters.choices import IntervalKind
+from .._model.parameters.fit_options import fit_options
+from .._model.progress import progress
 from .._model.regression.intervals import interval_table
 from .._model.regression.predictor import Predictor, predict
 from .._model.regression.scoring import r2
+from .._model.resampling.validation import Fit, fit_every_term, validation_table
 from .base import TableEstimator
 
 
@@ -30,6 +35,8 @@ class DaskCollection(Protocol):
 
 class ModelMixin(TableEstimator):
     """Applies the fitted model to tables like the one that was fitted."""
+
+    _groups: str | None = None
 
     def _on_table(self, feature: str) -> Predictor:
         """Return the predictor, in the form that reads the whole table that was fitted."""
@@ -81,6 +88,71 @@ class ModelMixin(TableEstimator):
         """
         source, options = self._open_to_predict(X, None), from_estimator.options_of(self)
         return contributions(self._on_table("predict_terms"), source, options)
+
+    def validation_table(
+        self,
+        X: Any,
+        y: Any = None,
+        n_resamples: int = 200,
+        random_state: Any = None,
+        groups: Any = None,
+        *,
+        sample_weight: Any = None,
+        n_jobs: int | None = None,
+    ) -> pd.DataFrame:
+        """Estimate how well the model will predict new rows, by Harrell's bootstrap.
+
+        The fit, and any selection, is redone in each resample. The estimator need not be fitted,
+        and is not changed.
+
+        Parameters
+        ----------
+        X, y
+            Rows in memory, as in `fit`.
+        n_resamples : int, default=200
+            The number of bootstrap samples.
+        random_state : int or RandomState, optional
+            Seeds the resamples.
+        groups : array-like of shape (n_samples,) or str, optional
+            Each row's cluster, or the name of that column; by default, the name given to `fit`.
+            Clusters are drawn whole, whatever ``cov_type`` is.
+        sample_weight : array-like of shape (n_samples,) or str, optional
+            Weights. The observations that a frequency stands for are drawn one by one.
+        n_jobs : int, optional
+            How many resamples run at once. The result does not depend on it.
+
+        Returns
+        -------
+        DataFrame
+            ``apparent optimism corrected`` of ``r2 rmse slope``, or ``auc brier slope`` for a
+            logistic model, or ``d2 slope`` under a log link. ``slope`` is the calibration slope.
+            ``attrs["n_resamples"]`` counts the resamples that could be fitted.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_diabetes
+        >>> from sklearn_ftest import FTestForwardSelector
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True)
+        >>> table = FTestForwardSelector().validation_table(X, y, random_state=0)
+        >>> table.loc["r2"].round(2).tolist()
+        [0.51, 0.02, 0.49]
+        """
+        sample = self._to_resample(X, y, sample_weight, groups, "validation_table")
+        fit, options = self._fit_of_rows(), fit_options(self)
+        with progress("Fitting all the rows"):
+            return validation_table(sample, fit, options, n_resamples, random_state, n_jobs)
+
+    def _fit_of_rows(self) -> Fit:
+        return fit_every_term
+
+    def _to_resample(self, X: Any, y: Any, sample_weight: Any, groups: Any, feature: str) -> Sample:
+        options = fit_options(self)
+        y, groups = options.target_of(y), self._groups if groups is None else groups
+        if self.__sklearn_is_fitted__():
+            # What fit was given by name is no candidate here either.
+            named = names_among(y, sample_weight, names_or_values(X, groups, is_lazy=False))
+            X = without(X, self._predictor.schema.set_aside - named - {*self._predictor.carried})
+        return options.open(X, y, sample_weight, groups=groups).require_sample(feature)
 
     def _score(self, measure: Callable[..., float], X: Any, y: Any, sample_weight: Any) -> float:
         options, predictor = from_estimator.options_of(self), self._on_table("score")

@@ -21,7 +21,6 @@ from ..._data.design.products import main_effects
 from ..._data.design.terms import Terms
 from ..._data.design.to_formula import to_formula
 from ..._data.output.transform import ColumnTransform, to_matrix
-from ..._data.reading.named_columns import names_among, names_or_values, without
 from ..._data.reading.sample import Sample
 from ..._data.sources import MemorySource, Source, open_source
 from ..._data.sources.check_columns import open_like
@@ -44,13 +43,14 @@ from ..._model.selection import tables
 from ..._model.selection.selection import Search, Selection, select
 from ..._model.storage.selection import read_selection, write_selection
 from ..base import parameter_names, store
+from ..predictor import ModelMixin
 from ..regressions.base import Regression
 from ..regressions.estimates import EstimatesMixin
 from ..regressions.linear import FTestLinearRegression
 
 
 # scikit-learn's wrapper for set_output would compute a lazy result, and lose the categories.
-class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
+class Selector(SelectorMixin, EstimatesMixin, ModelMixin, auto_wrap_output_keys=None):
     """A transformer whose fit is the record ``selection_``."""
 
     output: str
@@ -62,7 +62,6 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
     selection_: Selection
     _regression_parameters: dict[str, Any]
     _container: OutputContainer | None = None
-    _groups: str | None = None
     _search_options_kind: ClassVar[type[SearchOptions]] = SearchOptions
     _regression_kind: ClassVar[type[Regression]] = FTestLinearRegression
 
@@ -114,6 +113,9 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         """Return the search, to be run quietly on parts of a table that is read once."""
         self._checked_search_options()
         return partial(_search_rows, type(self)(**self.get_params(deep=False)))
+
+    def _fit_of_rows(self) -> Search:
+        return self._search_of_rows()
 
     def _store(self, selection: Selection, options: FitOptions, **more: Any) -> Self:
         rule, predictor = selection.rule, selection.predictor
@@ -272,12 +274,7 @@ class Selector(SelectorMixin, EstimatesMixin, auto_wrap_output_keys=None):
         ['bmi', 's5']
         """
         options = fit_options(self)
-        y, groups = options.target_of(y), self._groups if groups is None else groups
-        if self.__sklearn_is_fitted__():
-            # What fit was given by name is no candidate here either.
-            named = names_among(y, sample_weight, names_or_values(X, groups, is_lazy=False))
-            X = without(X, self._predictor.schema.set_aside - named - {*self._predictor.carried})
-        sample = options.open(X, y, sample_weight, groups=groups).require_sample("stability_table")
+        sample = self._to_resample(X, y, sample_weight, groups, "stability_table")
         search, joined = self._search_of_rows(), self.feature_groups
         with progress("Preparing the candidates"):
             return stability_table(sample, search, options, joined, n_splits, random_state, n_jobs)

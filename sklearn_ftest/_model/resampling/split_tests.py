@@ -1,6 +1,5 @@
 """Type II p-values of chosen terms, from rows that had no part in the choice."""
 
-import warnings
 from dataclasses import replace
 from functools import partial
 from typing import cast
@@ -32,8 +31,8 @@ def cluster_numbers(sample: Sample) -> Array:
     labels, *others = cluster_ways(sample)
     if others:
         raise ValueError(
-            "groups has two columns, but no split into halves keeps two-way clusters whole. Give "
-            "stability_table one of them: its tests then allow for that way alone."
+            "groups has two columns, but no resample keeps two-way clusters whole. Give "
+            "one of them: the result then allows for that way alone."
         )
     return pd.factorize(labels)[0]
 
@@ -52,8 +51,7 @@ def linear_p(terms: Terms, moments: Moments, half: Sample, options: FitOptions) 
     coding, fit = solve(moments, options, None if absorption else half)
     passes = RowPasses(source, coding, absorption=absorption)
     if half.groups is None:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            fit = with_errors(fit, passes, options)
+        fit = with_errors(fit, passes, options)
     elif fit.variance > 0:
         # The errors of cov_type="cluster" are too small for few or unequal clusters.
         fit = with_jackknife(fit, cast(Rows, passes.in_memory), cluster_numbers(half))
@@ -68,8 +66,7 @@ def likelihood_p(terms: Terms, moments: Moments, half: Sample, options: FitOptio
     frequency = half.weights is not None and options.weight_type == "frequency"
     are_counts = frequency or half.weights is None
     if half.groups is None and are_counts and options.cov_type in ("auto", "nonrobust"):
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            return term_table(likelihood_model(terms, moments, source, options))["p"].to_numpy()
+        return term_table(likelihood_model(terms, moments, source, options))["p"].to_numpy()
     passes, r_factor = RowPasses(source, coding), recoded(moments, coding)
     robust = replace(options, cov_type="HC3")
     refits = Refits.of(passes, robust, half.target_name, r_factor.means[-1], r_factor.counts)
@@ -77,8 +74,7 @@ def likelihood_p(terms: Terms, moments: Moments, half: Sample, options: FitOptio
     found = estimate(refits, linear, np.arange(coding.n_columns))
     working = partial(found.working_rows, refits.setup.family)
     if half.groups is None:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            fit = with_errors(found.fit, passes.reweighed(working), robust)
+        fit = with_errors(found.fit, passes.reweighed(working), robust)
     else:
         fit = with_jackknife(found.fit, working(half.rows(coding)), cluster_numbers(half))
     p = _wald_p(

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
 from sklearn_ftest import FTestLogisticSelector, compare_with_forest
-from sklearn_ftest._model.resampling.stability import _Splitting
+from sklearn_ftest._model.resampling.resamples import Resampler
 
 RNG = np.random.default_rng(0)
 X = pd.DataFrame(RNG.normal(size=(400, 3)), columns=["line", "bend", "noise"])
@@ -25,14 +25,14 @@ def peer(rows, columns):
 
 @pytest.fixture
 def second_halves(monkeypatch):
-    halves, shares = [], _Splitting._shares
+    halves, shares = [], Resampler.halves
 
     def recorded(self, generator):
         first, second = shares(self, generator)
         halves.append(second)
         return first, second
 
-    monkeypatch.setattr(_Splitting, "_shares", recorded)
+    monkeypatch.setattr(Resampler, "halves", recorded)
     return halves
 
 

@@ -1,0 +1,71 @@
+"""How well a linear predictor, *eta*, predicts a target. Least squares has no family."""
+
+import numpy as np
+
+from .._linalg.arrays import Array
+from .glm.family import Family
+
+_MOST_STEPS = 40
+
+
+def performance(
+    family: Family | None, y: Array, eta: Array, weights: Array | None
+) -> dict[str, float]:
+    """Return R² and RMSE, or AUC and Brier's score, or D²."""
+    shares = _shares(weights, len(y))
+    if family is None:
+        error = shares @ (y - eta) ** 2
+        return {"r2": _explained(error, shares @ (y - shares @ y) ** 2), "rmse": np.sqrt(error)}
+    if family.kind == "logistic":
+        return {"auc": _auc(y, eta, shares), "brier": shares @ (y - family.link.inverse(eta)) ** 2}
+    null = np.full(len(y), np.log(shares @ y))
+    error, total = (shares @ family.deviance_residuals_weights(each, y)[0] for each in (eta, null))
+    return {"d2": _explained(error, total)}
+
+
+def _shares(weights: Array | None, n: int) -> Array:
+    return np.full(n, 1 / n) if weights is None else weights / weights.sum()
+
+
+def _explained(error: Array | float, total: Array | float) -> float:
+    return float(1 - error / total) if total > 0 else np.nan
+
+
+def _auc(y: Array, eta: Array, shares: Array) -> float:
+    """scikit-learn's takes as long as a small fit, to check its arguments."""
+    ranks = np.unique(eta, return_inverse=True)[1]
+    events, others = np.bincount(ranks, shares * y), np.bincount(ranks, shares * (1 - y))
+    return events @ (others.cumsum() - others / 2) / (events.sum() * others.sum())
+
+
+def calibration_slope(
+    family: Family | None, y: Array, line: Array, offset: Array | float, weights: Array | None
+) -> float:
+    """Return the slope of the target on a line. It is NaN if the line is flat, or separates."""
+    if not np.ptp(line):
+        return np.nan
+    shares = _shares(weights, len(y))
+    centred = line - shares @ line
+    if family is None:
+        return (shares * centred) @ (y - shares @ y) / (shares @ centred**2)
+    # Newton's method, from a flat line: a resample that separates has a wild one.
+    scale = np.sqrt(shares @ centred**2)
+    columns = np.array([np.ones(len(y)), centred / scale])
+    mean = shares @ y / np.sum(shares * np.exp(offset))
+    level = np.log(mean / (1 - mean) if family.kind == "logistic" else mean)
+    coef, step, least = np.array([level, 0.0]), np.zeros(2), np.inf
+    for _ in range(_MOST_STEPS):
+        eta = (coef + step) @ columns + offset
+        deviances, residuals, working = family.for_steps.deviance_residuals_weights(eta, y)
+        if not (deviance := float(shares @ deviances)) <= least:
+            step /= 2
+        else:
+            coef, least = coef + step, deviance
+            information = (columns * (shares * working)) @ columns.T
+            try:
+                step = np.linalg.solve(information, columns @ (shares * residuals))
+            except np.linalg.LinAlgError:
+                break
+            if np.abs(step).max() < 1e-5:
+                return (coef + step)[1] / scale
+    return np.nan
