@@ -26,10 +26,13 @@ def row_influence(family: Family, fit: LinearFit, rows: Rows) -> dict[str, Array
         leverage[block] *= row_squares(axes.coordinates_of(design, block))
     room = np.where(leverage > FULL_LEVERAGE, np.nan, 1 - leverage)
     squares, pearson = np.maximum(deviances, 0) * precision, slopes**2 / working * precision
+    if not fit.variance:  # The residuals of a perfect fit are only rounding.
+        room[:] = np.nan
     studentized = np.sign(slopes) * np.sqrt(squares + leverage * pearson / room)
     if family.has_dispersion:
         rest = np.maximum(deviances @ given - squares / room, 0)
-        studentized = divide(studentized, np.sqrt(divide(rest, max(fit.df_resid - 1, 0))))
+        df = fit.df_resid - 1 if fit.df_resid > 1 else np.nan
+        studentized = divide(studentized, np.sqrt(rest / df))
     scale = null_model.n_coefficients(fit.rank) * fit.variance
     return {
         "fitted": family.link.inverse(eta),

@@ -122,6 +122,14 @@ def test_a_selector_diagnoses_its_model_on_the_complete_rows(family):
     assert f"{found.tests.iloc[0, 0]:.4g} on " in str(selector.summary(X, y))
 
 
+def test_a_perfect_fit_has_no_outliers():
+    X = np.arange(20.0)[:, None]
+    y = np.exp(X[:, 0] / 10)
+    with pytest.warns(UserWarning, match="perfect fit"):
+        found = FTestGLMRegression(family="gamma").fit(X, y).diagnose(X, y)
+    assert found.rows[["studentized", "cooks_d"]].isna().all(axis=None)
+
+
 def test_new_rows_are_scored_with_a_warning():
     model, new = estimator("binomial").fit(TABLE[:100]), TABLE[100:]
     with pytest.warns(UserWarning, match="not the rows"):
