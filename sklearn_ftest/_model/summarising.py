@@ -40,7 +40,7 @@ def check_references(coding: Coding) -> None:
     """Refuse a reference level that no row has."""
     schema = coding.schema
     for name, level in coding.product_list.categories.items() if coding.product_list else ():
-        factor = schema.factors.get(schema.position_by_name[name])
+        factor = schema.factors.get(schema.position_by_name.get(name, -1))
         if level is not None and factor is not None and factor.lacks([level]):
             raise ValueError(
                 f"The reference {level!r} is not a level of {name!r} in the rows that are fitted. "

@@ -68,18 +68,29 @@ def absorb(source: Source | Moments, options: FitOptions) -> tuple[Source, Momen
     moments = moments_for(source, options)
     if not moments.targets.is_single:
         raise ValueError(f"absorb needs one numeric target, not {moments.targets.description}.")
-    coding = moments.coding.for_model(True)
-    total = recoded(moments, coding)
-    sums = source.reduce(partial(_level_sums, levels, coding, total.means), partial(reduce, add))
-    within = Within.of(sums, levels.sizes[0])
-    absorption = Absorption(levels, within, coding.column_names(), n_singletons)
-    (left,) = source.reduce(partial(_r_factors, absorption, coding), merge_chunks)
-    left = _with_noise(left, total)
+    centred = moments.coding.for_model(True)
+    for coding in centred, centred.uncentred():
+        total = recoded(moments, coding)
+        level_sums = partial(_level_sums, levels, coding, total.means)
+        within = Within.of(source.reduce(level_sums, partial(reduce, add)), levels.sizes[0])
+        absorption = Absorption(levels, within, coding.column_names(), n_singletons)
+        (left,) = source.reduce(partial(_r_factors, absorption, coding), merge_chunks)
+        left = _with_noise(left, total)
+        if not _explains_margin(left, coding):
+            break
     n_nested = _n_nested(source, levels) if options.cov_type == "cluster" else 0
     between = np.square(total.matrix[1:, -1]).sum() - np.square(left.matrix[1:, -1]).sum()
     absorbed = Absorbed(sum(levels.sizes) - len(levels.sizes), n_nested, max(float(between), 0.0))
     left = replace(left, counts=replace(left.counts, absorbed=absorbed))
     return source, replace(moments, coding=coding, r_factor=left), absorption
+
+
+def _explains_margin(left: RFactor, coding: Coding) -> bool:
+    """Centring a product adds its margins, which would pass into the effects that explain them."""
+    if not coding.shifts or (product_list := coding.product_list) is None:
+        return False
+    margins = {margin for j in product_list.centrable for margin in product_list.parents[j]}
+    return not left.matrix[1:, 1 + coding.columns.columns_of(sorted(margins))].any(axis=0).all()
 
 
 def _level_sums(levels: Levels, coding: Coding, origin: Array, sample: Sample) -> LevelSums:

@@ -49,7 +49,8 @@ def contributions(predictor: Predictor, source: Source, options: FitOptions) -> 
         values[np.ix_(rows, bent)] -= sizes / sizes.sum(axis=1, keepdims=True) * excess[rows, None]
     values = np.column_stack([values, *effects.values()])
     values[is_incomplete] = np.nan
-    names = [*coding.product_names(), *effects]
+    names = coding.product_names()
+    names += [unused_name(name, names) for name in effects]
     names = [unused_name(name, names) if name == "mean" else name for name in names]
     return pd.DataFrame(values, index_of(source.X), ["mean", *names], copy=False)
 

@@ -38,3 +38,26 @@ def test_a_selector_hands_on_the_column_once_whether_or_not_it_is_chosen(term):
         assert list(chosen) == list(model.get_feature_names_out())
         assert_allclose(model.predict(table), expected)
         assert_allclose(model.estimator_.predict(chosen), expected)
+
+
+@pytest.mark.filterwarnings("ignore:Aliased columns")
+@pytest.mark.parametrize("other", ["I(year > 2011)", "C(year)"])
+def test_margins_that_the_effects_explain_leave_the_effects_as_they_are(other):
+    crossed, alone = (
+        FTestLinearRegression(formula=f"y ~ dose*{other}{less}", absorb=ABSORB).fit(PANEL)
+        for less in ("", f" - {other}")
+    )
+    for name in ABSORB:
+        assert_allclose(crossed.fixed_effects()[name], alone.fixed_effects()[name], atol=1e-12)
+    terms = crossed.predict_terms(PANEL)
+    assert terms.columns.is_unique
+    assert_allclose(terms.sum(axis=1), alone.predict(PANEL))
+
+
+def test_splits_need_not_choose_a_marked_category():
+    table = PANEL.assign(noise=PANEL.index % 7)
+    selector = FTestForwardSelector(
+        formula="y ~ noise + dose:C(year)", absorb=ABSORB, include=["noise"], p_enter=1e-30
+    )
+    found = selector.stability_table(table, "y", n_splits=2, random_state=0)
+    assert found["frequency"].to_dict() == {"noise": 1, "dose:year": 0}
