@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from .._data.design.terms import Terms
+from .._data.formula.syntax import respelled
 from .._data.formula.variables import Product, Variable, product_name
 from .._data.messages import quoted
 from .._model.regression.base import Model
@@ -77,6 +78,7 @@ def display_names(
             f"got {given!r}."
         )
     given = {str(key): label for key, label in given.items()}
+    given = {":".join(respelled(key)): label for key, label in given.items() if "(" in key} | given
     shown: dict[str, str] = {}
     known = set(targets)
     for terms in [model.terms for model in models] + ([searched] if searched else []):

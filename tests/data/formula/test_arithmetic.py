@@ -134,3 +134,8 @@ def test_what_is_refused_says_what_to_write(table, formula, advice):
 def test_two_offsets_are_to_be_multiplied(table):
     with pytest.raises(ValueError, match="their product"):
         FTestGLMRegression(formula="y ~ offset(log(x)) + offset(log(z))").fit(table)
+
+
+def test_a_label_finds_its_term_however_it_is_spaced(table):
+    model = FTestLinearRegression(formula="y ~ I(x / 10) + z").fit(table)
+    assert "Decades" in str(model.summary(labels={"I(x / 10)": "Decades", "z": "Other"}))
