@@ -60,7 +60,12 @@ class ForestComparison:
         return '<div class="tex2jax_ignore mathjax_ignore">{}{}</div>'.format(*tables)
 
     def plot(
-        self, *, ax: Any = None, max_features: int = 30, language: Language = "en"
+        self,
+        *,
+        ax: Any = None,
+        max_features: int = 30,
+        labels: dict[str, str] | None = None,
+        language: Language = "en",
     ) -> "ComparisonDisplay":
         """Draw the F values beside the importances, and the scores.
 
@@ -70,6 +75,8 @@ class ForestComparison:
             Where to draw. One Axes is divided into three.
         max_features : int, default=30
             How many columns to show: those that rank highest by either measure.
+        labels : dict, optional
+            Texts to show, by the names of columns.
         language : {"en", "ja"}, default="en"
             The language of the captions.
 
@@ -80,7 +87,7 @@ class ForestComparison:
         """
         from ..plot._comparison import ComparisonDisplay
 
-        display = ComparisonDisplay(self.features, self.scores, language=language)
+        display = ComparisonDisplay(self.features, self.scores, labels=labels, language=language)
         return display.plot(ax=ax, max_features=max_features)
 
 

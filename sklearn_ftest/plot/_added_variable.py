@@ -9,7 +9,17 @@ from .._model.parameters.choices import Language
 from .._model.selection.added_variables import Panel, panels
 from .._report.numbers import significant
 from .._report.translations.plots import words_for
-from ._drawing.canvas import ACCENT, PLAIN, axes_grid, check_estimator, cloud, short
+from ._drawing.canvas import (
+    ACCENT,
+    PLAIN,
+    Labels,
+    axes_grid,
+    check_estimator,
+    cloud,
+    labels_of,
+    short,
+    shown,
+)
 from ._drawing.fonts import add_japanese_font
 
 
@@ -25,8 +35,8 @@ class AddedVariableDisplay:
         Each panel's name, the names that it is adjusted for, and its residuals.
     target_name : str
         The name of the target.
-    language : {"en", "ja"}, default="en"
-        The language of the captions.
+    labels, language
+        As in `sklearn_ftest.plot`.
 
     Attributes
     ----------
@@ -50,9 +60,14 @@ class AddedVariableDisplay:
     """
 
     def __init__(
-        self, panels: list[Panel], *, target_name: str = "y", language: Language = "en"
+        self,
+        panels: list[Panel],
+        *,
+        target_name: str = "y",
+        labels: Labels = None,
+        language: Language = "en",
     ) -> None:
-        self.language = language
+        self.labels, self.language = labels, language
         self.panels, self.target_name = panels, target_name
 
     @classmethod
@@ -67,6 +82,7 @@ class AddedVariableDisplay:
         sample_weight: Any = None,
         max_panels: int = 12,
         ax: Any = None,
+        labels: Labels = None,
         language: Language = "en",
     ) -> Self:
         """Draw a panel for each design column.
@@ -86,8 +102,8 @@ class AddedVariableDisplay:
             The most panels to draw.
         ax : Axes or array of Axes, optional
             One Axes to divide, or one for each panel; a new figure by default.
-        language : {"en", "ja"}, default="en"
-            The language of the captions.
+        labels, language
+            As in `sklearn_ftest.plot`.
         """
         check_estimator(estimator)
         fitted.model_of(estimator, cls.__name__).check_residuals(cls.__name__)
@@ -95,7 +111,10 @@ class AddedVariableDisplay:
         found = panels(fitted.record_of(estimator), sample, features, given, max_panels)
         if not found:
             raise ValueError("There is no column to draw. Name at least one in features.")
-        return cls(found, target_name=sample.target_name, language=language).plot(ax=ax)
+        labels = labels_of(estimator, labels)
+        return cls(found, target_name=sample.target_name, labels=labels, language=language).plot(
+            ax=ax
+        )
 
     def plot(self, ax: Any = None) -> Self:
         """Draw on ``ax``, or on a new figure, and return the display."""
@@ -110,6 +129,7 @@ class AddedVariableDisplay:
             ends = np.array([panel.x.min(), panel.x.max()])
             self.lines_ += axis.plot(ends, panel.slope * ends, color=ACCENT)
             self.slopes_[name] = panel.slope
+            name, target, *others = shown([name, self.target_name, *others], self.labels)
             given = ", ".join(others)
             is_long = len(given) > 16 and len(others) > 1
             given = words("others", len(others)) if is_long else short(given, 16)
@@ -117,6 +137,6 @@ class AddedVariableDisplay:
             figures = words("slope", significant(panel.slope), significant(panel.f))
             axis.set_title(f"{short(name)}\n{figures}", **plain | {"fontsize": 10})
             axis.set_xlabel(short(name, 20) + suffix, **plain)
-            axis.set_ylabel(short(self.target_name, 16) + suffix, **plain)
+            axis.set_ylabel(short(target, 16) + suffix, **plain)
         add_japanese_font(self.axes_)
         return self

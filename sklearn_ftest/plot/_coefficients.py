@@ -1,30 +1,34 @@
 """Coefficients with their intervals."""
 
-from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from .._model.from_estimator import model_of
+from .._model.inference.curves import curve_rows
 from .._model.inference.tables import coef_table, z_score_table
 from .._model.parameters.choices import Language
-from .._report.names import kept
-from .._report.numbers import ratios
+from .._model.regression.base import Model
+from .._report.names import display_names, kept
+from .._report.numbers import bounded_p, ratios
 from .._report.summaries.figures import ratio_of
 from .._report.translations.plots import words_for
 from ._drawing.canvas import (
     MAIN,
     MUTED,
     PLAIN,
+    Labels,
     axes_grid,
     check_estimator,
     label_right,
     label_rows,
+    labels_of,
     list_height,
     log_axis,
-    short,
+    shown,
 )
 from ._drawing.fonts import add_japanese_font
 
@@ -44,10 +48,12 @@ class CoefficientDisplay:
         ``coef lower upper``, by name.
     is_ratio : bool, default=False
         Whether the table holds ratios, which get a log axis and a line at 1.
+    curves : dict, optional
+        The p-value of each row that stands for a whole curve, and so has no estimate.
     title, xlabel : str
         Captions.
-    language : {"en", "ja"}, default="en"
-        The language of the captions.
+    labels, language
+        As in `sklearn_ftest.plot`.
 
     Attributes
     ----------
@@ -67,8 +73,10 @@ class CoefficientDisplay:
     table: pd.DataFrame
     _: KW_ONLY
     is_ratio: bool = False
+    curves: Mapping[str, float] = field(default_factory=dict)
     title: str = ""
     xlabel: str | None = None
+    labels: Labels = None
     language: Language = "en"
 
     @classmethod
@@ -78,55 +86,70 @@ class CoefficientDisplay:
         *,
         terms: Sequence[str] | None = None,
         confidence: float = 0.95,
-        standardize: bool = True,
+        standardize: bool | None = None,
         max_features: int = 60,
         ax: Any = None,
+        labels: Labels = None,
         language: Language = "en",
     ) -> Self:
         """Draw a fitted model's coefficients, without the intercept or aliased columns.
 
         Parameters
         ----------
-        estimator : a regression or a selector
+        estimator : a regression, a selector or a PooledModel
             A fitted estimator. A selector's intervals are not adjusted for selection.
         terms : list of str, optional
             The terms or coefficients to draw, in this order; all by default.
         confidence : float, default=0.95
             The level of the intervals.
-        standardize : bool, default=True
-            Whether to draw beta, so that columns in different units can be compared.
-            Ratios are never standardized. If there are interactions, each with its margins, the
-            effects are those of a fit on z-scores of the target and the numbers.
+        standardize : bool, optional
+            Whether to draw beta; by default, unless a category is drawn. Ratios and pooled fits
+            never are. If there are interactions, each with its margins, the effects are those of
+            a fit on z-scores of the target and the numbers.
         max_features : int, default=60
             The most coefficients to draw: those with the largest F or z².
-        ax, language
+        ax, labels, language
             As in `sklearn_ftest.plot`.
         """
-        check_estimator(estimator)
-        model = model_of(estimator)
-        table, lead = coef_table(model, confidence), int(model.has_intercept)
+        if (pool := getattr(estimator, "_pool", None)) is None:
+            check_estimator(estimator)
+        model = pool.models[0] if pool else model_of(estimator)
+        table = pool.coef_table(confidence) if pool else coef_table(model, confidence)
+        labels = display_names(labels, [model], None, []) if pool else labels_of(estimator, labels)
+        lead, words = int(model.has_intercept), words_for(language, model)
         rows = table.index[lead:] if terms is None else kept(terms, [(model, table.index)], "terms")
-        left_out = {*table.index[:lead], *table.index[model.estimates.is_aliased]}
+        left_out = {*table.index[:lead], *table.index[(pool or model).estimates.is_aliased]}
+        rows = [name for name in rows if name not in left_out]
+        if standardize is None:
+            standardize = _levels(model).isdisjoint(rows)
         unit = "beta" if standardize and "beta" in table else "coefficient"
         if unit == "beta" and (scored := z_score_table(model, confidence)) is not None:
             table, unit = scored, "z_scores"
-        table = table.loc[[name for name in rows if name not in left_out]]
-        words = words_for(language, model)
+        curves = curve_rows(model, pool)
+        merged = {row: name for name, curve in curves.items() for row in curve.rows}
+        table = table.reindex(list(dict.fromkeys(merged.get(row, row) for row in rows)))
         title = words("intervals", 100 * confidence)
-        if hasattr(estimator, "selection_"):
+        if pool.is_selected if pool else hasattr(estimator, "selection_"):
             title = words("unadjusted", title)
         if len(table) > max_features:
             title += "\n" + words("largest_f", max_features, len(table))
-            f = table["z" if "z" in table else "t"].to_numpy() ** 2
+            f = np.where(table.index.isin(curves), np.inf, table["z" if "z" in table else "t"] ** 2)
             table = table.iloc[np.sort(np.argsort(-f)[:max_features])]
+        drawn, xlabel = table[["coef", "lower", "upper"]], words(unit)
         if ratio := ratio_of(table):
-            table = np.exp(table[["coef", "lower", "upper"]].clip(-_FAR_LOG, _FAR_LOG))
-            xlabel = words(ratio, short(model.outcome))
-            return cls(table, is_ratio=True, title=title, xlabel=xlabel, language=language).plot(ax)
-        scale = (table["beta"] / table["coef"]).fillna(0) if unit == "beta" else 1
-        xlabel = words(unit)
-        table = table[["coef", "lower", "upper"]].mul(scale, axis=0)
-        return cls(table, title=title, xlabel=xlabel, language=language).plot(ax=ax)
+            drawn = np.exp(drawn.clip(-_FAR_LOG, _FAR_LOG))
+            xlabel = words(ratio, *shown([model.outcome], labels))
+        elif unit == "beta":
+            drawn = drawn.mul((table["beta"] / table["coef"]).fillna(0), axis=0)
+        return cls(
+            drawn,
+            is_ratio=bool(ratio),
+            curves={name: curve.p for name, curve in curves.items() if name in drawn.index},
+            title=title,
+            xlabel=xlabel,
+            labels=labels,
+            language=language,
+        ).plot(ax)
 
     def plot(self, ax: Any = None) -> Self:
         """Draw on ``ax``, or on a new figure, and return the display."""
@@ -138,14 +161,26 @@ class CoefficientDisplay:
         ax.axvline(null, color=MUTED, linewidth=0.8)
         ax.hlines(rows, table["lower"], table["upper"], colors=colors)
         self.points_ = ax.scatter(table["coef"], rows, s=24, c=colors, zorder=3)
-        label_rows(ax, map(short, table.index))
+        label_rows(ax, shown(table.index, self.labels))
+        notes = pd.Series("", table.index)
         if self.is_ratio:
             log_axis(ax)
             figures = map(ratios, table[["coef", "lower", "upper"]].to_numpy())
-            label_right(ax, rows, ["{} ({}, {})".format(*row) for row in figures])
+            notes[:] = ["{} ({}, {})".format(*row) for row in figures]
+        for name, p in self.curves.items():
+            notes[name] = words("curve_test", f"= {bounded_p(p, 3)}".replace("= <", "< "))
+        if self.is_ratio or self.curves:
+            label_right(ax, rows, notes.tolist())
         xlabel = words("coefficient") if self.xlabel is None else self.xlabel
         ax.set_xlabel(xlabel, **(PLAIN if self.is_ratio else {}))
         ax.set_title(self.title)
         self.ax_ = ax
-        add_japanese_font([ax])
+        add_japanese_font([ax, *ax.child_axes])
         return self
+
+
+def _levels(model: Model) -> set[str]:
+    """Return the coefficients of the terms that have a category."""
+    coding, names = model.coding, model.coding.column_names()
+    places = (j for j, product in enumerate(coding.products) if any(map(coding.factor_of, product)))
+    return {names[column] for place in places for column in coding.columns[place]}

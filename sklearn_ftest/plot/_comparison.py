@@ -7,7 +7,16 @@ import pandas as pd
 
 from .._model.parameters.choices import Language
 from .._report.translations.plots import words_for
-from ._drawing.canvas import ACCENT, MAIN, MUTED, axes_grid, label_rows, list_height, short
+from ._drawing.canvas import (
+    ACCENT,
+    MAIN,
+    MUTED,
+    Labels,
+    axes_grid,
+    label_rows,
+    list_height,
+    shown_terms,
+)
 from ._drawing.fonts import add_japanese_font
 
 _LEGEND: dict[str, Any] = {
@@ -20,9 +29,14 @@ class ComparisonDisplay:
     """The plot of a `ForestComparison`, with ``figure_``, three ``axes_``, and ``ax_``."""
 
     def __init__(
-        self, features: pd.DataFrame, scores: pd.DataFrame, *, language: Language = "en"
+        self,
+        features: pd.DataFrame,
+        scores: pd.DataFrame,
+        *,
+        labels: Labels = None,
+        language: Language = "en",
     ) -> None:
-        self.language = language
+        self.labels, self.language = labels, language
         self.features, self.scores = features, scores
 
     def plot(self, *, ax: Any = None, max_features: int = 30) -> Self:
@@ -52,7 +66,7 @@ class ComparisonDisplay:
         self.ax_.legend(**_LEGEND)
         title = "f_test_of_some" if len(table) < len(self.features) else "f_test"
         self.ax_.set_title(words(title, len(table), len(self.features)), pad=22)
-        label_rows(self.ax_, map(short, table.index))
+        label_rows(self.ax_, shown_terms(table.index, self.labels))
         forest.barh(
             rows, table["forest_importance"], xerr=table["forest_importance_std"].to_numpy(),
             color=np.where(is_chosen, MAIN, MUTED), error_kw={"linewidth": 0.8, "ecolor": ACCENT},
@@ -63,7 +77,7 @@ class ComparisonDisplay:
                 label=words("r2_share"), zorder=3,
             )  # fmt: skip
             forest.legend(**_LEGEND)
-        label_rows(forest, map(short, table["nonlinear_terms"].fillna("")))
+        label_rows(forest, shown_terms(table["nonlinear_terms"].fillna(""), self.labels))
         forest.yaxis.tick_right()
         forest.set_xlabel(words("importance", measure_name))
         forest.set_title(words("forest_title"), pad=22)

@@ -9,11 +9,22 @@ import pandas as pd
 
 from .._linalg.arrays import Array
 from .._model import from_estimator as fitted
-from .._model.inference.reference_grid import means_at
+from .._model.inference.reference_grid import held_outside, means_at
 from .._model.parameters.choices import Language
 from .._report.numbers import significant
 from .._report.translations.plots import words_for
-from ._drawing.canvas import ACCENT, MAIN, MUTED, PLAIN, axes_grid, check_estimator, short
+from ._drawing.canvas import (
+    ACCENT,
+    MAIN,
+    MUTED,
+    PLAIN,
+    Labels,
+    axes_grid,
+    check_estimator,
+    labels_of,
+    short,
+    shown,
+)
 from ._drawing.fonts import add_japanese_font
 from ._effect_grid import effect_grid, levels_of, observed, shown_inputs
 
@@ -36,8 +47,8 @@ _MOST_RUG, _MOST_LEVEL_TICKS, _LEVEL_TEXT_WIDTH = 1000, 50, 60
 class EffectDisplay:
     """The fitted mean or probability along one input, with a line for each value of another.
 
-    Other numbers stand at their training means, and other categories' levels are equally
-    weighted. Any exposure is 1. What the rows cannot estimate is NaN, and is not drawn.
+    Other numbers stand at their training means, and other categories at their training shares,
+    as in R's effects. Any exposure is 1. What the rows cannot estimate is NaN, and not drawn.
 
     Parameters
     ----------
@@ -49,6 +60,8 @@ class EffectDisplay:
         Observed values to mark along the axis.
     title, target_name : str
         Captions.
+    labels : dict, optional
+        As in `sklearn_ftest.plot`.
 
     Attributes
     ----------
@@ -73,6 +86,7 @@ class EffectDisplay:
     rug: Array | None = None
     title: str = ""
     target_name: str = "y"
+    labels: Labels = None
 
     @classmethod
     def from_estimator(
@@ -84,6 +98,7 @@ class EffectDisplay:
         X: Any = None,
         confidence: float = 0.95,
         ax: Any = None,
+        labels: Labels = None,
         language: Language = "en",
     ) -> Self:
         """Draw the effect of one input, through all the terms that it is in.
@@ -102,7 +117,7 @@ class EffectDisplay:
             if the model records it, as with a formula, curves or interactions, or else mean ± 2 SD.
         confidence : float, default=0.95
             The level of the pointwise intervals for the mean.
-        ax, language
+        ax, labels, language
             As in `sklearn_ftest.plot`.
         """
         check_estimator(estimator)
@@ -111,27 +126,32 @@ class EffectDisplay:
         names = shown_inputs(model, feature, by)
         seen = {} if X is None else observed(model, X, names)
         grid = effect_grid(model, names, seen)
-        table = means_at(model, confidence, {name: grid.get_level_values(name) for name in names})
+        points = {name: grid.get_level_values(name) for name in names}
+        table = means_at(model, confidence, points, by_share=True)
         table.index = grid if len(names) > 1 else grid.get_level_values(0)
         words = words_for(language, model)
         title = words("fitted_mean", 100 * confidence)
         if hasattr(estimator, "selection_"):
-            title = words("unadjusted_below", title)
-        target_name = model.response
+            title = words("unadjusted", title)
+        if held_outside(model, points).keys() & set(model.schema.names()):
+            title += "\n" + words("held")
+        target_name = labels_of(estimator, labels).get(model.response, model.response)
         if (exposure := model.predictor.exposure) is not None:
-            target_name = words("per_exposure", target_name, exposure)
+            target_name = words("per_exposure", target_name, *shown([exposure], labels))
         return cls(
             table,
             is_category=bool(levels_of(model, names[0])),
             rug=seen.get(names[0]),
             title=title,
             target_name=target_name,
+            labels=labels,
         ).plot(ax=ax)
 
     def plot(self, ax: Any = None) -> Self:
         """Draw on ``ax``, or on a new figure, and return the display."""
         self.figure_, (ax,) = axes_grid(ax, 1, 1, (6.4, 4.4))
         self.ax_, index = ax, self.table.index
+        names = shown(index.names, self.labels)
         lines = {None: self.table}
         if index.nlevels > 1:
             values = index.get_level_values(1)
@@ -139,22 +159,29 @@ class EffectDisplay:
         dodges = (np.arange(len(lines)) - (len(lines) - 1) / 2) * min(0.15, 0.6 / len(lines))
         self.lines_ = list(map(self._draw, lines.values(), cycle(_COLORS), dodges))
         if self.is_category:
-            _label_levels(ax, index.get_level_values(0).unique())
+            _label_levels(ax, self._texts(index.names[0], index.get_level_values(0).unique(), 20))
         if self.rug is not None:
             rug = np.sort(self.rug)[:: len(self.rug) // _MOST_RUG + 1]
             ax.vlines(rug, 0, 0.025, transform=ax.get_xaxis_transform(), color=MUTED, alpha=0.5)
         if index.nlevels > 1:
-            labels = [significant(v) if isinstance(v, float) else short(str(v)) for v in lines]
+            labels = self._texts(
+                index.names[1], [significant(v) if isinstance(v, float) else v for v in lines], 32
+            )
             # Labels are set afterwards, since a legend may skip those that start with "_".
-            legend = ax.legend(self.lines_, [" "] * len(labels), title=short(index.names[1]))
+            legend = ax.legend(self.lines_, [" "] * len(labels), title=names[1])
             legend.get_title().set(**PLAIN)
             for text, label in zip(legend.get_texts(), labels, strict=True):
                 text.set(text=label, **PLAIN)
-        ax.set_xlabel(short(index.names[0]), **PLAIN)
-        ax.set_ylabel(short(self.target_name), **PLAIN)
-        ax.set_title(self.title)
+        ax.set_xlabel(names[0], **PLAIN)
+        ax.set_ylabel(short(self.target_name, 48), **PLAIN)
+        ax.set_title(self.title, fontsize=10)
         add_japanese_font([ax])
         return self
+
+    def _texts(self, name: str, levels: Any, width: int) -> list[str]:
+        given = self.labels or {}
+        whole = {str(v): given[key] for v in levels if (key := f"{name}[{v}]") in given}
+        return shown(levels, {**given, **whole}, width)
 
     def _draw(self, part: pd.DataFrame, color: Any, dodge: float) -> Any:
         if self.is_category:
@@ -168,9 +195,9 @@ class EffectDisplay:
         return self.ax_.plot(x, part["estimate"].to_numpy(), color=color)[0]
 
 
-def _label_levels(ax: Any, levels: pd.Index) -> None:
+def _label_levels(ax: Any, levels: list[str]) -> None:
     ticks = range(0, len(levels), len(levels) // _MOST_LEVEL_TICKS + 1)
-    labels = [short(str(levels[tick]), 20) for tick in ticks]
+    labels = [levels[tick] for tick in ticks]
     is_crowded = max(map(len, labels)) * len(labels) > _LEVEL_TEXT_WIDTH
     ax.set_xticks(ticks, labels, rotation=90 if is_crowded else 0, fontsize=9, **PLAIN)
     ax.set_xlim(-0.5, len(levels) - 0.5)

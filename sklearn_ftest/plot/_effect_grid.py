@@ -9,6 +9,7 @@ from .._data.formula.variables import product_key
 from .._data.messages import quoted
 from .._data.reading.features import read_table
 from .._data.reading.named_columns import without
+from .._data.table.levels import in_order, level_key
 from .._linalg.arrays import Array
 from .._model.inference.reference_grid import column_range, two_codes
 from .._model.regression.base import Model
@@ -45,7 +46,11 @@ def _fitness_for_lines(model: Model, name: str) -> int:
 
 def levels_of(model: Model, name: str) -> tuple[Any, ...]:
     factor = model.schema.factors.get(model.schema.position_by_name[name])
-    return () if factor is None else factor.levels
+    if factor is None:
+        return ()
+    # The factor's own order starts with the reference level, wherever that belongs.
+    order = {level_key(v): i for i, v in enumerate(factor.declared or in_order(factor.levels))}
+    return tuple(sorted(factor.levels, key=lambda level: order.get(level_key(level), len(order))))
 
 
 def observed(model: Model, X: Any, names: list[str]) -> dict[str, Array]:

@@ -12,12 +12,14 @@ from ._drawing.canvas import (
     ACCENT,
     MAIN,
     MUTED,
+    Labels,
     axes_grid,
     check_estimator,
     label_right,
     label_rows,
+    labels_of,
     list_height,
-    short,
+    shown,
 )
 from ._drawing.fonts import add_japanese_font
 
@@ -36,8 +38,8 @@ class SelectionPathDisplay:
         A selector's ``step_table()``.
     measure : {"r2", "wilks", "deviance"}, default="r2"
         The column to draw.
-    language : {"en", "ja"}, default="en"
-        The language of the captions.
+    labels, language
+        As in `sklearn_ftest.plot`.
 
     Attributes
     ----------
@@ -56,25 +58,35 @@ class SelectionPathDisplay:
     """
 
     def __init__(
-        self, steps: pd.DataFrame, *, measure: str = "r2", language: Language = "en"
+        self,
+        steps: pd.DataFrame,
+        *,
+        measure: str = "r2",
+        labels: Labels = None,
+        language: Language = "en",
     ) -> None:
-        self.language = language
+        self.labels, self.language = labels, language
         self.steps, self.measure = steps, measure
 
     @classmethod
-    def from_estimator(cls, estimator: Any, *, ax: Any = None, language: Language = "en") -> Self:
+    def from_estimator(
+        cls, estimator: Any, *, ax: Any = None, labels: Labels = None, language: Language = "en"
+    ) -> Self:
         """Draw a fitted selector's steps.
 
         Parameters
         ----------
         estimator : a stepwise selector
             A fitted one.
-        ax, language
+        ax, labels, language
             As in `sklearn_ftest.plot`.
         """
         check_estimator(estimator, "selection_", "selector")
         measure = estimator.selection_.path.test.shown.progress
-        return cls(estimator.step_table(), measure=measure, language=language).plot(ax=ax)
+        labels = labels_of(estimator, labels)
+        return cls(estimator.step_table(), measure=measure, labels=labels, language=language).plot(
+            ax=ax
+        )
 
     def plot(self, ax: Any = None) -> Self:
         """Draw on ``ax``, or on a new figure, and return the display."""
@@ -91,12 +103,13 @@ class SelectionPathDisplay:
                 points = values[is_drawn], rows[is_drawn]
                 ax.scatter(*points, s=28, color=color, marker=marker, label=words(action), zorder=3)
         signs = steps["action"].map({"enter": "+", "remove": "\N{MINUS SIGN}"})
-        labels = [f"{i}. {signs[i]} {short(term)}" for i, term in steps["feature"].items()]
+        terms = zip(steps.index, shown(steps["feature"], self.labels), strict=True)
+        labels = [f"{i}. {signs[i]} {term}" for i, term in terms]
         label_rows(ax, labels)
-        shown = rows[:: len(rows) // (_MOST_LABELS + 1) + 1]
-        ax.set_yticks(shown, [labels[i] for i in shown], parse_math=False, usetex=False)
+        ticks = rows[:: len(rows) // (_MOST_LABELS + 1) + 1]
+        ax.set_yticks(ticks, [labels[i] for i in ticks], parse_math=False, usetex=False)
         symbol, tests = ("F", steps["f"]) if "f" in steps else ("χ²", steps["chi2"])
-        label_right(ax, shown, [f"{symbol} = {significant(t, 3)}" for t in tests.iloc[shown]])
+        label_right(ax, ticks, [f"{symbol} = {significant(t, 3)}" for t in tests.iloc[ticks]])
         ax.set_xlabel(words("after_step", name))
         ax.set_title(words("path_title" if len(rows) else "no_steps"))
         ax.legend(fontsize=9)

@@ -9,7 +9,15 @@ from sklearn.utils import check_scalar
 
 from .._model.parameters.choices import Language
 from .._report.translations.plots import words_for
-from ._drawing.canvas import MAIN, MUTED, axes_grid, label_rows, list_height, short
+from ._drawing.canvas import (
+    MAIN,
+    MUTED,
+    Labels,
+    axes_grid,
+    label_rows,
+    list_height,
+    shown_terms,
+)
 from ._drawing.fonts import add_japanese_font
 
 _LEVEL = 0.05
@@ -22,8 +30,8 @@ class StabilityDisplay:
     ----------
     table : DataFrame
         The result of a selector's ``stability_table``.
-    language : {"en", "ja"}, default="en"
-        The language of the captions.
+    labels, language
+        As in `sklearn_ftest.plot`.
 
     Examples
     --------
@@ -34,8 +42,10 @@ class StabilityDisplay:
     >>> display = StabilityDisplay.from_estimator(FTestForwardSelector(), X, y, random_state=0)
     """
 
-    def __init__(self, table: pd.DataFrame, *, language: Language = "en") -> None:
-        self.language = language
+    def __init__(
+        self, table: pd.DataFrame, *, labels: Labels = None, language: Language = "en"
+    ) -> None:
+        self.labels, self.language = labels, language
         self.table = table
 
     @classmethod
@@ -47,6 +57,7 @@ class StabilityDisplay:
         *,
         ax: Any = None,
         max_features: int = 30,
+        labels: Labels = None,
         language: Language = "en",
         **splitting: Any,
     ) -> Self:
@@ -60,7 +71,7 @@ class StabilityDisplay:
             The candidates and the target.
         max_features : int, default=30
             The most terms to show.
-        ax, language
+        ax, labels, language
             As in `sklearn_ftest.plot`.
         **splitting
             ``n_splits``, ``random_state``, ``n_jobs``, ``sample_weight`` and ``groups``.
@@ -72,7 +83,7 @@ class StabilityDisplay:
             )
         words_for(language)  # Refuse an unknown one before the long computation.
         table = estimator.stability_table(X, y, **splitting)
-        return cls(table, language=language).plot(ax=ax, max_features=max_features)
+        return cls(table, labels=labels, language=language).plot(ax=ax, max_features=max_features)
 
     def plot(self, *, ax: Any = None, max_features: int = 30) -> Self:
         """Draw the ``max_features`` terms that were chosen most often."""
@@ -87,7 +98,7 @@ class StabilityDisplay:
         )
         notes = [f"p = {value:.2g}" if value < 1 else "" for value in p]
         self.ax_.bar_label(bars, notes, padding=3, fontsize=9)
-        label_rows(self.ax_, map(short, table.index))
+        label_rows(self.ax_, shown_terms(table.index, self.labels))
         self.ax_.set_xticks(np.linspace(0, 1, 6))
         self.ax_.set_xlim(0, 1.3)
         self.ax_.set_xlabel(words("share_chosen"))

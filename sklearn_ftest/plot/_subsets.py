@@ -12,11 +12,13 @@ from .._report.translations.plots import words_for
 from ._drawing.canvas import (
     ACCENT,
     MAIN,
+    Labels,
     axes_grid,
     check_estimator,
     label_rows,
+    labels_of,
     list_height,
-    short,
+    shown,
 )
 from ._drawing.fonts import add_japanese_font
 
@@ -35,8 +37,8 @@ class SubsetDisplay:
         The column to draw.
     chosen : sequence of str, optional
         The terms of a model to mark.
-    language : {"en", "ja"}, default="en"
-        The language of the captions.
+    labels, language
+        As in `sklearn_ftest.plot`.
 
     Attributes
     ----------
@@ -59,10 +61,13 @@ class SubsetDisplay:
     _: KW_ONLY
     criterion: str = "bic"
     chosen: Sequence[str] | None = None
+    labels: Labels = None
     language: Language = "en"
 
     @classmethod
-    def from_estimator(cls, estimator: Any, *, ax: Any = None, language: Language = "en") -> Self:
+    def from_estimator(
+        cls, estimator: Any, *, ax: Any = None, labels: Labels = None, language: Language = "en"
+    ) -> Self:
         """Draw a fitted selector's best models.
 
         Parameters
@@ -71,14 +76,18 @@ class SubsetDisplay:
             A fitted selector.
         ax : Axes or two of them, optional
             Where to draw; a new figure by default.
-        language : {"en", "ja"}, default="en"
-            The language of the captions.
+        labels, language
+            As in `sklearn_ftest.plot`.
         """
         check_estimator(estimator, "subset_table", "BestSubsetSelector")
         selection = estimator.selection_
         criterion, chosen = selection.rule.measure, selection.terms.names(selection.path.chosen)
         return cls(
-            estimator.subset_table(), criterion=criterion, chosen=chosen, language=language
+            estimator.subset_table(),
+            criterion=criterion,
+            chosen=chosen,
+            labels=labels_of(estimator, labels),
+            language=language,
         ).plot(ax=ax)
 
     def plot(self, ax: Any = None) -> Self:
@@ -99,7 +108,7 @@ class SubsetDisplay:
         for place, model in enumerate(models):
             rows = [terms.index(name) for name in model]
             grid.scatter([place] * len(rows), rows, s=36, color=colors[place], marker="s")
-        label_rows(grid, map(short, terms))
+        label_rows(grid, shown(terms, self.labels))
         grid.set_xlabel(words("n_terms"))
         ticks = best_of_size[:: len(best_of_size) // (_MOST_TICKS + 1) + 1]
         for panel in self.axes_:

@@ -59,3 +59,10 @@ def test_plots_show_the_tables_figures():
     assert_allclose(points[:, 0], selector.estimator_.beta_)
     density = plot.ResidualDisplay.from_estimator(selector, X, y).ax_.collections[0]
     assert density.get_array().sum() == 20_000
+
+
+def test_a_category_is_not_standardized_by_default():
+    X, y = stored("entry_order")
+    model = FTestForwardSelector(p_enter=1).fit(X.assign(x3=X["x3"].gt(0).astype(str)), 10 * y)
+    display = plot.CoefficientDisplay.from_estimator(model)
+    assert_allclose(display.table, model.coef_table()[["coef", "lower", "upper"]][1:])

@@ -40,14 +40,25 @@ def test_bands_are_intervals_for_the_mean(rows, options):
     assert (grid["x"].min(), grid["x"].max()) == (X["x"].min(), X["x"].max())
 
 
-def test_other_levels_count_equally(rows):
+@pytest.mark.parametrize("weights", [np.ones(300), np.arange(300) % 4])
+def test_other_levels_count_by_their_shares(rows, weights):
     X, y = rows
-    model = FTestLinearRegression(formula="g*h*x").fit(X, y)
-    cells = X[["g", "h"]].drop_duplicates().assign(x=X["x"].mean(), size=1.0)[X.columns]
-    expected = cells.assign(y=model.predict(cells)).groupby("g", observed=True)["y"].mean()
+    model = FTestLinearRegression(formula="g*h*x", weight_type="frequency")
+    model.fit(X, y, sample_weight=weights)
+    held = X.assign(x=np.average(X["x"], weights=weights))
+    means = [model.predict(held.assign(g=level)) for level in X["g"].cat.categories]
     display = draw(model, "g", by=False)
-    display.figure_.canvas.draw()
-    assert_allclose(display.table["estimate"], expected)
+    assert_allclose(display.table["estimate"], np.average(means, axis=1, weights=weights))
+    assert "categories at their shares" in display.ax_.get_title()
+
+
+def test_levels_keep_their_order_and_take_labels(rows):
+    X, y = rows
+    X["h"] = X["h"].cat.reorder_categories(["w", "u", "v"])
+    model = FTestLinearRegression(formula="C(h, reference='v') + x").fit(X, y)
+    ax = draw(model, "h", labels={"h": "Dose", "h[w]": "Low", "v": "High", "y": "Pain"}).ax_
+    assert [text.get_text() for text in ax.get_xticklabels()] == ["Low", "u", "High"]
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("Dose", "Pain")
 
 
 def test_an_empty_cell_is_not_estimable(rows):

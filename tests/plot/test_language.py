@@ -3,6 +3,7 @@
 import matplotlib
 import pytest
 from matplotlib import pyplot
+from matplotlib.text import Text
 from sklearn.datasets import load_diabetes
 from sklearn.tree import DecisionTreeRegressor
 
@@ -14,15 +15,17 @@ X = X[["bmi", "bp", "s5"]].rename(columns={"bp": "血圧"})
 NAMES = [*plot.__all__, "comparison"]
 
 
-def draw(name, language):
+def draw(name, language, **options):
     if name == "comparison":
         result = compare_with_forest(X, y, forest=DecisionTreeRegressor(), cv=2)
-        return result.plot(language=language)
+        return result.plot(language=language, **options)
     selector = BestSubsetSelector() if name == "SubsetDisplay" else FTestForwardSelector()
     arguments = {"EffectDisplay": ("血圧",)}.get(name, ())
     if name in ("AddedVariableDisplay", "ResidualDisplay", "StabilityDisplay"):
         arguments = X, y
-    return getattr(plot, name).from_estimator(selector.fit(X, y), *arguments, language=language)
+    return getattr(plot, name).from_estimator(
+        selector.fit(X, y), *arguments, language=language, **options
+    )
 
 
 @pytest.mark.skipif(japanese_font() is None, reason="No Japanese font is installed.")
@@ -42,3 +45,11 @@ def test_japanese_is_drawn_with_every_glyph_and_settings_stay(name):
 def test_an_unknown_language_is_refused(name):
     with pytest.raises(ValueError, match="language must be 'en' or 'ja'"):
         draw(name, "jp")
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "ResidualDisplay"])
+def test_labels_replace_names(name):
+    figure = draw(name, "en", labels={"血圧": "Pressure"}).figure_
+    texts = " ".join(text.get_text() for text in figure.findobj(Text))
+    pyplot.close(figure)
+    assert "Pressure" in texts and "血圧" not in texts

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from matplotlib import pyplot
 from numpy.testing import assert_allclose
+from scipy import stats
 
-from sklearn_ftest import plot
+from sklearn_ftest import plot, pool_models
 from tests.helpers.loans import loans, logistic, separated_loans
 
 
@@ -66,3 +67,23 @@ def test_a_path_of_deviances_has_each_chi_squared():
     ax = plot.SelectionPathDisplay(steps, measure="deviance").plot().ax_
     assert ax.get_xlabel() == "Deviance after the step"
     assert ax.child_axes[0].get_yticklabels()[0].get_text() == "χ² = 28.2"
+
+
+def test_a_curve_is_one_row_with_the_test_of_all_of_it():
+    model = logistic("curve(age) + debt")
+    display = plot.CoefficientDisplay.from_estimator(model)
+    assert sorted(display.table.index) == ["curve(age)", "debt"]
+    assert display.table.loc["curve(age)"].isna().all() and display.ax_.get_xlim()[1] < 10
+    drop = logistic("debt").deviance_ - model.deviance_
+    assert_allclose(display.curves["curve(age)"], stats.chi2.sf(drop, len(model.coef_table()) - 2))
+
+
+def test_a_pooled_model_is_drawn_with_its_own_intervals():
+    noise = np.random.default_rng(0).normal(size=(3, len(loans())))
+    tables = [loans().assign(debt=loans()["debt"] + each) for each in noise]
+    pooled = pool_models([logistic("curve(age) + debt", table) for table in tables])
+    display, table = plot.CoefficientDisplay.from_estimator(pooled), pooled.coef_table()
+    ratios = table.loc["debt", ["odds_ratio", "or_lower", "or_upper"]]
+    assert_allclose(display.table.loc["debt"], ratios)
+    joint = pooled.contrast([{name: 1} for name in table.index if "age" in name])
+    assert_allclose(display.curves["curve(age)"], joint.p)

@@ -26,7 +26,11 @@ _WORDS = {
     "z_scores": ("Coefficient in a fit on z-scores", "z 得点で推定した偏回帰係数"),
     "intervals": ("{0:g}% intervals", "{0:g}% 信頼区間"),
     "unadjusted": ("{0}, not adjusted for selection", "{0}(変数選択の影響は未調整)"),
-    "unadjusted_below": ("{0},\nnot adjusted for selection", "{0}\n(変数選択の影響は未調整)"),
+    "held": (
+        "Other numbers at their means, and categories at their shares",
+        "他の数値は平均に、カテゴリは構成比に固定",
+    ),
+    "curve_test": ("curve, p {0}", "曲線, p {0}"),
     "largest_f": ("(the {0} of {1:,} with the largest F)", "({1:,} 個のうち F 値の大きい {0} 個)"),
     "fitted_mean": ("Fitted mean with {0:g}% intervals", "予測平均と {0:g}% 信頼区間"),
     "odds_ratio": ("Odds ratio for {0} (log scale)", "{0} のオッズ比(対数目盛)"),

@@ -1,6 +1,7 @@
 """Axes, labels that stay plain text, and scatter of any size."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..._linalg.arrays import Array
 from ..._model import from_estimator
 from ..._report.formats import display_width, printable
+from ..._report.names import display_names
 
 try:
     from matplotlib import colors, pyplot, ticker
@@ -17,6 +19,8 @@ except ImportError as error:
 
 MAIN, ACCENT, MUTED = "#0072B2", "#D55E00", "#8C8C8C"
 PLAIN = {"parse_math": False, "usetex": False}
+
+Labels = Mapping[str, str] | None
 
 _MOST_POINTS = 5000
 _LABEL_INCHES = 0.9  # Room between panels for ticks, an axis label and a title.
@@ -98,6 +102,29 @@ def short(name: str, width: int = 32) -> str:
         return name
     keep = (width - 1) * len(name) // display_width(name) // 2
     return f"{name[:keep]}…{name[-keep:]}"
+
+
+def labels_of(estimator: Any, labels: Labels) -> dict[str, str]:
+    """Extend a user's labels to every name in a fitted estimator's plots."""
+    record = from_estimator.record_of(estimator)
+    model = getattr(record, "model", record)
+    targets = getattr(record, "chosen_moments", record.moments).targets
+    return display_names(labels, [model] if model else [], record.terms, targets.names)
+
+
+def shown(names: Iterable[Any], labels: Labels, width: int = 32) -> list[str]:
+    """Return the text for each name. A label, which was written to be read, may be longer."""
+    labels = labels or {}
+    return [
+        short(labels[n], 2 * width) if n in labels else short(n, width) for n in map(str, names)
+    ]
+
+
+def shown_terms(terms: Iterable[str], labels: Labels) -> list[str]:
+    """The same where there is no fitted model to say which columns a term is made of."""
+    given, terms = labels or {}, list(map(str, terms))
+    whole = {t: re.sub(r"[^:(), ][^:(),]*", lambda m: given.get(m[0], m[0]), t) for t in terms}
+    return shown(terms, {t: text for t, text in whole.items() if text != t} | dict(given))
 
 
 def label_rows(ax: Any, labels: Iterable[str]) -> None:

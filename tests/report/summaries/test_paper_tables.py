@@ -151,7 +151,7 @@ def test_display_draws_the_fit_on_z_scores(formula):
     table, numbers = rows(), ["age", "debt", "weight", "y"]
     scored = table.assign(**((table[numbers] - table[numbers].mean()) / table[numbers].std()))
     expected = linear(formula, scored, cov_type="HC3").coef_table()[["coef", "lower", "upper"]]
-    display = CoefficientDisplay.from_estimator(linear(formula, cov_type="HC3"))
+    display = CoefficientDisplay.from_estimator(linear(formula, cov_type="HC3"), standardize=True)
     np.testing.assert_allclose(display.table, expected[1:], rtol=1e-9)
 
 
