@@ -24,6 +24,17 @@ def _power_slope(a: Any, b: Any, da: Any, db: Any) -> Any:
     return b * a ** (b - 1) * da + np.where(db == 0, 0.0, a**b * np.log(a) * db)
 
 
+def _comparing(compare: np.ufunc) -> Callable[..., Any]:
+    return lambda a, b: compare(_restored(a, b), _restored(b, a))
+
+
+def _restored(values: Any, limit: Any) -> Any:
+    """Take the float32 of a short decimal for that decimal: stored so, 0.3 would exceed 0.3."""
+    if np.ndim(limit) or float(str(single := np.float32(limit))) != limit or single % 1 == 0:
+        return values
+    return np.where(values == single, limit, values)
+
+
 # Spaced as R prints them.
 OPERATORS = {
     "+": Operator(" + ", SUM, np.add, lambda a, b, da, db: da + db),
@@ -31,12 +42,12 @@ OPERATORS = {
     "*": Operator(" * ", PRODUCT, np.multiply, lambda a, b, da, db: da * b + a * db),
     "/": Operator("/", PRODUCT, np.divide, lambda a, b, da, db: (da - a / b * db) / b),
     "**": Operator("**", POWER, np.power, _power_slope),
-    ">": Operator(" > ", COMPARISON, np.greater),
-    ">=": Operator(" >= ", COMPARISON, np.greater_equal),
-    "<": Operator(" < ", COMPARISON, np.less),
-    "<=": Operator(" <= ", COMPARISON, np.less_equal),
-    "==": Operator(" == ", COMPARISON, np.equal),
-    "!=": Operator(" != ", COMPARISON, np.not_equal),
+    ">": Operator(" > ", COMPARISON, _comparing(np.greater)),
+    ">=": Operator(" >= ", COMPARISON, _comparing(np.greater_equal)),
+    "<": Operator(" < ", COMPARISON, _comparing(np.less)),
+    "<=": Operator(" <= ", COMPARISON, _comparing(np.less_equal)),
+    "==": Operator(" == ", COMPARISON, _comparing(np.equal)),
+    "!=": Operator(" != ", COMPARISON, _comparing(np.not_equal)),
 }
 
 # The value and the slope, given the argument and the function's parameters.

@@ -139,3 +139,11 @@ def test_two_offsets_are_to_be_multiplied(table):
 def test_a_label_finds_its_term_however_it_is_spaced(table):
     model = FTestLinearRegression(formula="y ~ I(x / 10) + z").fit(table)
     assert "Decades" in str(model.summary(labels={"I(x / 10)": "Decades", "z": "Other"}))
+
+
+@pytest.mark.parametrize("test", ["x > 0.3", "x == 0.3", "0.7 <= x"])
+def test_a_float32_equals_the_decimal_that_it_stands_for(table, test):
+    table = table.assign(x=table.x // 10 / 10)
+    model = FTestLinearRegression(formula=f"y ~ I({test})")
+    expected = np.polyfit(1.0 * table.eval(test), table.y, 1)[:1]
+    assert_allclose(model.fit(table.astype({"x": "float32"})).coef_, expected)
