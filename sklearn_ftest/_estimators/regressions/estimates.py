@@ -25,7 +25,7 @@ class EstimatesMixin(TableEstimator):
             if sample_weight is not None:
                 raise ValueError("sample_weight weighs the rows of over. Pass over=X as well.")
             return None
-        model = table_model(self, "over")
+        model = table_model(self, "This method")
         source = open_like(self, model.schema, over, None, sample_weight)
         return population(model, source, options_of(self))
 
@@ -113,7 +113,7 @@ class EstimatesMixin(TableEstimator):
             ``.attrs["held"]`` says where each input that does not vary was held.
         """
         rows = self._population(over, sample_weight)
-        return contrasts.marginal_means(self._model(), by, at, confidence, rows)
+        return contrasts.marginal_means(table_model(self, "This method"), by, at, confidence, rows)
 
     def pairwise(
         self, by: Any, at: Any = None, adjust: Adjustment = "tukey", *, confidence: float = 0.95
@@ -135,7 +135,7 @@ class EstimatesMixin(TableEstimator):
             minus the second, on the scale of the coefficients. A likelihood model gives the logs
             of odds ratios or of ratios of means. ``.attrs["held"]`` is as in `marginal_means`.
         """
-        return contrasts.pairwise(self._model(), by, at, adjust, confidence)
+        return contrasts.pairwise(table_model(self, "This method"), by, at, adjust, confidence)
 
     def slopes(
         self,
@@ -164,4 +164,4 @@ class EstimatesMixin(TableEstimator):
             With the columns, the scale and the ``.attrs`` of `marginal_means`.
         """
         rows = self._population(over, sample_weight)
-        return contrasts.slopes(self._model(), x, by, at, confidence, rows)
+        return contrasts.slopes(table_model(self, "This method"), x, by, at, confidence, rows)

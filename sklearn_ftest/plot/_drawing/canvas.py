@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..._linalg.arrays import Array
 from ..._model import from_estimator
+from ..._model.regression.base import Model
 from ..._report.formats import display_width, printable
 from ..._report.names import display_names
 
@@ -107,9 +108,10 @@ def short(name: str, width: int = 32) -> str:
 def labels_of(estimator: Any, labels: Labels) -> dict[str, str]:
     """Extend a user's labels to every name in a fitted estimator's plots."""
     record = from_estimator.record_of(estimator)
-    model = getattr(record, "model", record)
-    targets = getattr(record, "chosen_moments", record.moments).targets
-    return display_names(labels, [model] if model else [], record.terms, targets.names)
+    if isinstance(record, Model):
+        return display_names(labels, [record], None, [])
+    models = [record.model] if record.model else []
+    return display_names(labels, models, record.terms, record.targets.names)
 
 
 def shown(names: Iterable[Any], labels: Labels, width: int = 32) -> list[str]:

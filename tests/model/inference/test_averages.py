@@ -86,3 +86,12 @@ def test_rows_that_cannot_be_averaged_are_refused():
         model.marginal_means("g", over=X.assign(h="new"))
     with pytest.raises(ValueError, match="Pass over=X"):
         model.slopes("x", sample_weight=WEIGHTS)
+
+
+@pytest.mark.parametrize("is_averaged", [False, True])
+def test_a_selector_counts_positions_in_the_whole_table(is_averaged):
+    rows = X[["time", "x", "z"]].to_numpy()
+    target = rows @ [0, 2, 5] + np.random.default_rng(1).normal(size=300)
+    selector = FTestForwardSelector(p_enter=1e-6).fit(rows, target)
+    slope = selector.slopes(1, over=rows if is_averaged else None)
+    assert_allclose(slope["estimate"], selector.coef_table().loc["x1", "coef"])
