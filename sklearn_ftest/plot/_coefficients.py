@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from .._model.from_estimator import model_of
-from .._model.inference.curves import curve_rows
 from .._model.inference.tables import coef_table, z_score_table
 from .._model.parameters.choices import Language
 from .._model.regression.base import Model
@@ -16,6 +15,7 @@ from .._report.names import display_names, kept
 from .._report.numbers import bounded_p, ratios
 from .._report.summaries.figures import ratio_of
 from .._report.translations.plots import words_for
+from ._curve_rows import curve_rows
 from ._drawing.canvas import (
     MAIN,
     MUTED,
@@ -49,7 +49,7 @@ class CoefficientDisplay:
     is_ratio : bool, default=False
         Whether the table holds ratios, which get a log axis and a line at 1.
     curves : dict, optional
-        The p-value of each row that stands for a whole curve, and so has no estimate.
+        For each row that is a curve, the p-values of all of it, and of its non-linear part.
     title, xlabel : str
         Captions.
     labels, language
@@ -73,7 +73,7 @@ class CoefficientDisplay:
     table: pd.DataFrame
     _: KW_ONLY
     is_ratio: bool = False
-    curves: Mapping[str, float] = field(default_factory=dict)
+    curves: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     title: str = ""
     xlabel: str | None = None
     labels: Labels = None
@@ -167,8 +167,9 @@ class CoefficientDisplay:
             log_axis(ax)
             figures = map(ratios, table[["coef", "lower", "upper"]].to_numpy())
             notes[:] = ["{} ({}, {})".format(*row) for row in figures]
-        for name, p in self.curves.items():
-            notes[name] = words("curve_test", f"= {bounded_p(p, 3)}".replace("= <", "< "))
+        for name, tests in self.curves.items():
+            texts = (f"= {bounded_p(p, 3)}".replace("= <", "< ") for p in tests)
+            notes[name] = words("curve_test", *texts)
         if self.is_ratio or self.curves:
             label_right(ax, rows, notes.tolist())
         xlabel = words("coefficient") if self.xlabel is None else self.xlabel

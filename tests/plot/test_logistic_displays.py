@@ -75,7 +75,8 @@ def test_a_curve_is_one_row_with_the_test_of_all_of_it():
     assert sorted(display.table.index) == ["curve(age)", "debt"]
     assert display.table.loc["curve(age)"].isna().all() and display.ax_.get_xlim()[1] < 10
     drop = logistic("debt").deviance_ - model.deviance_
-    assert_allclose(display.curves["curve(age)"], stats.chi2.sf(drop, len(model.coef_table()) - 2))
+    whole = stats.chi2.sf(drop, len(model.coef_table()) - 2)
+    assert_allclose(display.curves["curve(age)"], [whole, model.term_table()["p"]["curve(age)"]])
 
 
 def test_a_pooled_model_is_drawn_with_its_own_intervals():
@@ -86,4 +87,4 @@ def test_a_pooled_model_is_drawn_with_its_own_intervals():
     ratios = table.loc["debt", ["odds_ratio", "or_lower", "or_upper"]]
     assert_allclose(display.table.loc["debt"], ratios)
     joint = pooled.contrast([{name: 1} for name in table.index if "age" in name])
-    assert_allclose(display.curves["curve(age)"], joint.p)
+    assert_allclose(display.curves["curve(age)"][0], joint.p)

@@ -30,7 +30,7 @@ _WORDS = {
         "Other numbers at their means, and categories at their shares",
         "他の数値は平均に、カテゴリは構成比に固定",
     ),
-    "curve_test": ("curve, p {0}", "曲線, p {0}"),
+    "curve_test": ("p {0}, non-linear p {1}", "p {0}, 非線形 p {1}"),
     "largest_f": ("(the {0} of {1:,} with the largest F)", "({1:,} 個のうち F 値の大きい {0} 個)"),
     "fitted_mean": ("Fitted mean with {0:g}% intervals", "予測平均と {0:g}% 信頼区間"),
     "odds_ratio": ("Odds ratio for {0} (log scale)", "{0} のオッズ比(対数目盛)"),
