@@ -1,7 +1,12 @@
 """Linear, logistic and log-link regression with inference tables, and stepwise selection."""
 
 from ._estimators.compare_forest import ForestComparison, compare_with_forest
-from ._estimators.compare_models import ModelComparison, compare_blocks, compare_models
+from ._estimators.compare_models import (
+    ModelComparison,
+    compare_blocks,
+    compare_crude,
+    compare_models,
+)
 from ._estimators.from_json import from_json
 from ._estimators.pool_models import PooledModel, pool_models
 from ._estimators.regressions.glm import FTestGLMRegression
@@ -38,6 +43,7 @@ __all__ = [
     "PooledModel",
     "Summary",
     "compare_blocks",
+    "compare_crude",
     "compare_models",
     "compare_with_forest",
     "from_json",

@@ -1,9 +1,9 @@
-"""Hierarchical regression, and fitted models side by side."""
+"""Hierarchical regression, crude and adjusted estimates, and fitted models side by side."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 from sklearn.base import clone
@@ -11,18 +11,18 @@ from sklearn.base import clone
 from .._data.reading.block_formulas import block_formulas
 from .._data.reading.named_columns import names_among
 from .._data.sources import open_source
+from .._data.sources.check_columns import open_like
 from .._linalg.threads import serial_blas
 from .._model import from_estimator
+from .._model.crude import crude_of
 from .._model.inference import nested_models
 from .._model.parameters.choices import Language
 from .._model.parameters.fit_options import fit_options
-from .._model.regression.base import Model
-from .._model.selection.selection import Selection
 from .._report.detail import Detail
 from .._report.formats import Summary
 from .._report.summaries.comparison import journal_table
 from .._report.translations.summaries import labels_for
-from .base import TableEstimator
+from .pool_models import PooledModel, named, result_of
 from .regressions.glm import FTestGLMRegression
 from .regressions.linear import FTestLinearRegression
 from .regressions.logistic import FTestLogisticRegression
@@ -49,6 +49,7 @@ class ModelComparison(Summary):
     pvalues: pd.DataFrame
     fit: pd.DataFrame
     _series: nested_models.Series
+    _detail: Detail
 
     def summary(
         self,
@@ -59,6 +60,8 @@ class ModelComparison(Summary):
         columns: Sequence[str] | None = None,
         labels: Mapping[Any, str] | None = None,
         keep: Sequence[str] | None = None,
+        layout: Literal["stacked", "wide"] | None = None,
+        stars: Sequence[float] | None = None,
     ) -> Summary:
         """Return the table in another language, or with other digits, figures, names or terms.
 
@@ -75,12 +78,22 @@ class ModelComparison(Summary):
         language, labels, keep
             As in `FTestLinearRegression.summary`. With ``keep``, the rows of fit are N and the
             R-squareds, unless ``columns`` names others.
+        layout : {"stacked", "wide"}, optional
+            "wide" puts each model's figures side by side, with an interval in its estimate's cell
+            and a row for each reference level. They are the ratio or coefficient, its interval
+            and p, unless ``columns`` names others. It is the default only of `compare_crude`.
+        stars : sequence of float, optional
+            The levels of one star, two and so on, or ``()`` for none. The default is
+            ``(0.05, 0.01, 0.001)``, but none in a wide table that shows p.
 
         Returns
         -------
         Summary
         """
-        detail = Detail(digits, confidence, columns, labels, keep)
+        labels = self._detail.labels if labels is None else labels
+        detail = Detail(
+            digits, confidence, columns, labels, keep, layout or self._detail.layout, stars
+        )
         return Summary(*journal_table(self._series, labels_for(language), detail))
 
 
@@ -137,7 +150,7 @@ def compare_blocks(
         )
     if estimator.formula is not None:
         raise ValueError("The blocks give the terms, so the estimator must have formula=None.")
-    names, blocks = _named(blocks, "blocks", '[["age", "sex"], ["bmi"]]')
+    names, blocks = named(blocks, "blocks", '[["age", "sex"], ["bmi"]]')
     table = open_source(X, groups=groups)
     table.require_rereading("compare_blocks")
     set_aside = names_among(y, sample_weight, table.groups, fit_options(estimator).exposure)
@@ -152,7 +165,8 @@ def compare_blocks(
     models = [regression.model_ for regression in regressions]
     later = [nested_models.known_change(*pair) for pair in pairwise(models)]
     changes = [nested_models.first_change(models[0]), *later]
-    return _comparison(nested_models.Series(models, [*changes], names, [False] * len(models)))
+    results = [nested_models.Result([model]) for model in models]
+    return _comparison(nested_models.Series(results, [*changes], names), Detail())
 
 
 @serial_blas
@@ -166,7 +180,8 @@ def compare_models(models: Any) -> ModelComparison:
     Parameters
     ----------
     models : list or dict
-        Fitted regressions or selectors. A dict's keys name them.
+        Fitted regressions, selectors or pooled models. A dict's keys name them. A pooled model
+        has no measures of fit, and no change.
 
     Returns
     -------
@@ -182,43 +197,78 @@ def compare_models(models: Any) -> ModelComparison:
     >>> compare_models(models).fit["r2_change"].round(3).tolist()
     [0.344, 0.052, nan]
     """
-    names, records, are_selected = fitted_models(models, "compare_models")
-    later = [nested_models.change_between(*pair) for pair in pairwise(records)]
-    changes = [nested_models.first_change(records[0]), *later]
-    return _comparison(nested_models.Series(records, changes, names, are_selected))
+    names, models = named(models, "models", "[first, second]")
+    results = [
+        each._pool if isinstance(each, PooledModel) else result_of(each, "compare_models", i)  # noqa: SLF001
+        for i, each in enumerate(models, 1)
+    ]
+    changes = [nested_models.first_change(results[0].model) if results[0].is_one_fit else None]
+    for before, after in pairwise(results):
+        are_fits = before.is_one_fit and after.is_one_fit
+        changes += [nested_models.change_between(before.model, after.model) if are_fits else None]
+    return _comparison(nested_models.Series(results, changes, names), Detail())
 
 
-def fitted_models(models: Any, feature: str) -> tuple[list[str] | None, list[Model], list[bool]]:
-    """Return any names of some estimators, their models, and whether each was selected."""
-    names, estimators = _named(models, "models", "[first, second]")
-    records = []
-    for number, estimator in enumerate(estimators, start=1):
-        if not isinstance(estimator, TableEstimator):
-            raise TypeError(
-                f"Model {number} is a {type(estimator).__name__}. {feature} takes this "
-                "package's fitted regressions and selectors; of a Pipeline, pass the last step."
-            )
-        records.append(from_estimator.model_of(estimator, feature))
-        records[-1].check_inference(feature)
-    return names, records, [isinstance(from_estimator.record_of(e), Selection) for e in estimators]
+@serial_blas
+def compare_crude(
+    model: Any,
+    X: Any,
+    y: Any = None,
+    sample_weight: Any = None,
+    *,
+    groups: Any = None,
+    labels: Mapping[Any, str] | None = None,
+) -> ModelComparison:
+    """Put each term's crude estimate beside its adjusted one: a paper's "Table 2".
+
+    A term is fitted alone on the model's rows, with the model's errors, exposure and absorbed
+    effects. An interaction brings its main effects, and a number its curve.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted regression or selector.
+    X, y, sample_weight, groups
+        As they were given to ``fit``. Clusters that were named there need not be given again.
+    labels : dict, optional
+        Display names, as in `FTestLinearRegression.summary`.
+
+    Returns
+    -------
+    ModelComparison
+        Of ``"Crude"`` and ``"Adjusted"``, in the wide layout.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_diabetes
+    >>> from sklearn_ftest import FTestLinearRegression, compare_crude
+    >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+    >>> model = FTestLinearRegression(formula="age + bmi").fit(X, y)
+    >>> compare_crude(model, X, y).coefficients.loc["age"].round(2).to_dict()
+    {'Crude': 1.1, 'Adjusted': 0.48}
+    """
+    adjusted, detail = result_of(model, "compare_crude"), Detail(labels=labels, layout="wide")
+    options, schema = from_estimator.options_of(model), from_estimator.record_of(model).schema
+    options.check_unused(groups)
+    if groups is None:
+        groups = list(adjusted.model.cluster_names) or None
+    if options.absorbed:
+        source = options.open(X, y, sample_weight, groups=groups)
+    else:
+        source = open_like(model, schema, X, options.target_of(y), sample_weight, groups=groups)
+    results = [crude_of(adjusted, source, options, schema.names()), adjusted]
+    changes = [None, nested_models.first_change(adjusted.model)]
+    return _comparison(nested_models.Series(results, changes, ["Crude", "Adjusted"]), detail)
 
 
-def _named(items: Any, parameter: str, example: str) -> tuple[list[str] | None, list[Any]]:
-    if isinstance(items, str | set) or not isinstance(items, Iterable):
-        raise TypeError(f"{parameter} must be a list or a dict, such as {example}.")
-    values = list(items.values() if isinstance(items, Mapping) else items)
-    if not values:
-        raise ValueError(f"{parameter} is empty. Give at least one, as in {example}.")
-    return list(map(str, items)) if isinstance(items, Mapping) else None, values
-
-
-def _comparison(series: nested_models.Series) -> ModelComparison:
+def _comparison(series: nested_models.Series, detail: Detail) -> ModelComparison:
     tables = nested_models.estimates(series)
     return ModelComparison(
-        *journal_table(series, labels_for("en"), Detail()),
+        *journal_table(series, labels_for("en"), detail),
         coefficients=nested_models.side_by_side(series, tables, "coef"),
         stderr=nested_models.side_by_side(series, tables, "stderr"),
         pvalues=nested_models.side_by_side(series, tables, "p"),
         fit=nested_models.fit_table(series),
         _series=series,
+        _detail=detail,
     )

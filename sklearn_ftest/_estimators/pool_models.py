@@ -1,19 +1,23 @@
 """Tests with missing values: the fits to several imputed tables, pooled."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from .._linalg.threads import serial_blas
+from .._model import from_estimator
 from .._model.inference.contrasts import Contrast, contrast_of
+from .._model.inference.nested_models import Result
 from .._model.inference.pooling import Pool, pool_of
 from .._model.parameters.choices import Language
+from .._model.selection.selection import Selection
 from .._report.detail import Detail
 from .._report.formats import Summary
 from .._report.summaries.pooled import pooled_summary
 from .._report.translations.summaries import labels_for
-from .compare_models import fitted_models
+from .base import TableEstimator
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -59,13 +63,20 @@ class PooledModel:
         return contrast_of(pool.estimates, weights, value, confidence, pool.models[0].n_clusters)
 
     def summary(
-        self, *, language: Language = "en", digits: int | None = None, confidence: float = 0.95
+        self,
+        *,
+        language: Language = "en",
+        digits: int | None = None,
+        confidence: float = 0.95,
+        columns: Sequence[str] | None = None,
+        labels: Mapping[Any, str] | None = None,
+        keep: Sequence[str] | None = None,
     ) -> Summary:
         """Return the table of coefficients as a report.
 
         Parameters
         ----------
-        language, digits
+        language, digits, columns, labels, keep
             As in `FTestLinearRegression.summary`.
         confidence : float, default=0.95
             The level of the intervals.
@@ -74,7 +85,8 @@ class PooledModel:
         -------
         Summary
         """
-        return pooled_summary(self._pool, labels_for(language), Detail(digits, confidence))
+        detail = Detail(digits, confidence, columns, labels, keep)
+        return pooled_summary(self._pool, labels_for(language), detail)
 
 
 @serial_blas
@@ -100,5 +112,28 @@ def pool_models(models: Any) -> PooledModel:
     >>> pool_models(models).coef_table().columns.tolist()
     ['coef', 'stderr', 't', 'p', 'lower', 'upper', 'df', 'fmi']
     """
-    _, records, are_selected = fitted_models(models, "pool_models")
-    return PooledModel(pool_of(records, any(are_selected)))
+    _, estimators = named(models, "models", "[first, second]")
+    results = [result_of(each, "pool_models", i) for i, each in enumerate(estimators, 1)]
+    is_selected = any(result.is_selected for result in results)
+    return PooledModel(pool_of([result.model for result in results], is_selected))
+
+
+def result_of(estimator: Any, feature: str, number: int = 1) -> Result:
+    if not isinstance(estimator, TableEstimator):
+        raise TypeError(
+            f"Model {number} is a {type(estimator).__name__}. {feature} takes this "
+            "package's fitted regressions and selectors; of a Pipeline, pass the last step."
+        )
+    model = from_estimator.model_of(estimator, feature)
+    model.check_inference(feature)
+    return Result([model], isinstance(from_estimator.record_of(estimator), Selection))
+
+
+def named(items: Any, parameter: str, example: str) -> tuple[list[str] | None, list[Any]]:
+    """Return the keys of a dict, if it is one, and its values."""
+    if isinstance(items, str | set) or not isinstance(items, Iterable):
+        raise TypeError(f"{parameter} must be a list or a dict, such as {example}.")
+    values = list(items.values() if isinstance(items, Mapping) else items)
+    if not values:
+        raise ValueError(f"{parameter} is empty. Give at least one, as in {example}.")
+    return list(map(str, items)) if isinstance(items, Mapping) else None, values

@@ -1,10 +1,11 @@
 """How much a summary shows: its decimals, intervals, figures and terms."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
-from .._model.parameters.checks import check_number
+from .._model.parameters.checks import check_choice, check_number
 from . import numbers
 from .document import Column, Number, Section
 from .names import listed
@@ -17,7 +18,7 @@ _LEAST_P_DIGITS = 3
 class Detail:
     """Without ``digits`` numbers print as in R, and without ``confidence`` no interval does.
 
-    ``columns``, ``labels`` and ``keep`` are as the user gave them to ``summary``.
+    The others are as the user gave them to ``summary``.
     """
 
     digits: int | None = None
@@ -25,6 +26,8 @@ class Detail:
     columns: Any = None
     labels: Any = None
     keep: Any = None
+    layout: str = "stacked"
+    stars: Any = None
 
     def __post_init__(self) -> None:
         digits = self.digits
@@ -35,6 +38,23 @@ class Detail:
             )
         if self.confidence is not None:
             check_number(self.confidence, "confidence", 0, 1, closed=False)
+        check_choice(self.layout, "layout", ("stacked", "wide"))
+        if self.stars is not None and not (
+            isinstance(self.stars, Collection)
+            and all(isinstance(level, Real) and 0 < float(level) < 1 for level in self.stars)
+        ):
+            raise ValueError(
+                "stars must list levels between 0 and 1, such as (0.1, 0.05, 0.01), or be () for "
+                f"no stars; got {self.stars!r}."
+            )
+
+    @property
+    def star_levels(self) -> list[float]:
+        return sorted({0.05, 0.01, 0.001} if self.stars is None else set(self.stars), reverse=True)
+
+    @property
+    def is_wide(self) -> bool:
+        return self.layout == "wide"
 
     @property
     def level(self) -> float:
@@ -56,7 +76,7 @@ class Detail:
     def cell(self, cell: str) -> str:
         """Give a figure the decimals that were asked for. Counts and text stay as they are."""
         if isinstance(cell, numbers.PValue):
-            if self.digits is None and not self.is_brief and self.labels is None:
+            if self.digits is None and self.labels is None and not (self.is_brief or self.is_wide):
                 return cell
             return numbers.bounded_p(cell.value, max(self.digits or 0, _LEAST_P_DIGITS))
         if self.digits is None or not isinstance(cell, Number) or isinstance(cell, numbers.Count):

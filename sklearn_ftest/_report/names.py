@@ -90,7 +90,7 @@ def display_names(
         shown |= {product_name(p): _label(product_name(p), p, given) for p in coding.products}
     for model in models:
         coding, names = model.coding, model.coding.column_names()
-        known.update(names, model.predictor.absorbed)
+        known.update(names, model.predictor.absorbed, model.cluster_names)
         known.update(filter(None, [model.response, model.predictor.exposure]))
         if (function := model.moments.targets.function) and model.response in given:
             shown[model.outcome] = f"{function}({given[model.response]})"

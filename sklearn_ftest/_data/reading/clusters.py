@@ -7,7 +7,16 @@ import numpy as np
 import pandas as pd
 
 from ..._linalg.arrays import Array
+from .named_columns import ColumnNames
 from .sample import Sample
+
+
+def cluster_names(groups: Any) -> tuple[str, ...]:
+    """Return the names of the columns that were given as ``groups``, if they have any."""
+    if isinstance(groups, ColumnNames):
+        return tuple(groups)
+    names = getattr(groups, "columns", [getattr(groups, "name", groups)])
+    return tuple(names) if all(isinstance(name, str) and name for name in names) else ()
 
 
 def cluster_ways(sample: Sample) -> list[Array]:

@@ -1,7 +1,9 @@
 """What changes from one fitted model to the next, where one is nested in the other."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from ..._data.design.coding import Part
 from ..._data.design.embedding import embedding, product_keys
 from ..._data.design.terms import Terms
 from ..._data.table.schema import unused_name
+from ..._linalg.arrays import Array
 from ..._stats.least_squares.fit import FTest
 from ..moments import require_r_factor
 from ..regression.base import Model
@@ -36,17 +39,74 @@ class Change:
         return replace(self, figures=figures)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Series:
-    """Models in order, each with its change from the one before, if that can be tested.
-
-    ``names`` is None if the models are only numbered. ``are_selected`` marks those of a search.
-    """
+@dataclass(frozen=True, eq=False)
+class Result:
+    """What a table shows as one model: here one fit, and in subclasses several."""
 
     models: list[Model]
+    is_selected: bool = False
+
+    @property
+    def model(self) -> Model:
+        """The fit that gives the terms and their names."""
+        return self.models[0]
+
+    @property
+    def fits(self) -> list[Model]:
+        """The fits of which notes must speak."""
+        return self.models
+
+    @property
+    def remarks(self) -> list[tuple[Any, ...]]:
+        """Each remark of the fits once, with all the names or the largest figure that any gives."""
+        found: dict[str, list[Any]] = {}
+        for key, *values in (remark for fit in self.fits for remark in fit.remarks):
+            found[key] = list(map(_merged, found.get(key, values), values))
+        return [(key, *values) for key, values in found.items()]
+
+    @property
+    def fit_keys(self) -> Sequence[str]:
+        """The measures of fit that it has."""
+        return self.model.figures["model"] + ["within_r2"] * (self.model.effects is not None)
+
+    @property
+    def is_one_fit(self) -> bool:
+        return len(self.models) == 1
+
+    @property
+    def is_aliased(self) -> Array:
+        return self.model.estimates.is_aliased
+
+    def coef_table(self, confidence: float) -> pd.DataFrame:
+        return coef_table(self.model, confidence)
+
+    def p_of(self, place: int) -> float:
+        """Test one product, as the table of terms does."""
+        model, places = self.model, frozenset([place])
+        wald = type_two_test(Terms.of(model.coding), model.fit, places).test
+        return model.joint_test(places, wald).p
+
+
+def _merged(one: Any, other: Any) -> Any:
+    if isinstance(one, list):
+        return list(dict.fromkeys(one + other))
+    return max(one, other) if isinstance(one, float) else one
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Series:
+    """Results in order, each with its change from the one before, if that can be tested.
+
+    ``names`` is None if they are only numbered.
+    """
+
+    results: list[Result]
     changes: list[Change | None]
     names: list[str] | None
-    are_selected: list[bool]
+
+    @property
+    def models(self) -> list[Model]:
+        return [result.model for result in self.results]
 
 
 def first_change(model: Model) -> Change:
@@ -150,12 +210,13 @@ def estimates(series: Series, confidence: float = 0.95) -> list[pd.DataFrame]:
     A coefficient keeps the name that it has where it first appears, so b:a joins a:b.
     """
     tables, first_names = [], dict[frozenset[Part], str]()
-    for model in series.models:
-        table, start = coef_table(model, confidence), int(model.has_intercept)
+    for result in series.results:
+        model = result.model
+        table, start = result.coef_table(confidence), int(model.has_intercept)
         names = dict.fromkeys(table.index[:start])
         for key, name in zip(model.coding.column_keys(), table.index[start:], strict=True):
             names[unused_name(first_names.setdefault(key, name), names)] = None
-        coef = table["coef"].mask(model.estimates.is_aliased)
+        coef = table["coef"].mask(result.is_aliased)
         tables.append(table.assign(coef=coef).set_axis(list(names)))
     return tables
 
@@ -169,14 +230,16 @@ def side_by_side(series: Series, tables: list[pd.DataFrame], figure: str) -> pd.
 
 
 def fit_table(series: Series) -> pd.DataFrame:
-    pairs = zip(series.models, series.changes, strict=True)
-    rows = [model.measures | (change.figures if change else {}) for model, change in pairs]
+    rows = []
+    for result, change in zip(series.results, series.changes, strict=True):
+        found = result.model.measures | (change.figures if change else {})
+        rows.append({key: found.get(key, np.nan) for key in result.fit_keys})
     # Figures that kinds of model share stay at their end of the list, even if some lack them.
-    lists = [model.figures["model"] for model in series.models]
+    lists = [result.model.figures["model"] for result in series.results]
     places = {key: i / len(keys) for keys in lists for i, key in enumerate(keys)}
-    places |= {key: i for i, key in enumerate(("p_change", "aic", "bic"), 1) if key in places}
-    if any("within_r2" in row for row in rows):
-        places["within_r2"] = places["adj_r2"]
+    places |= {key: i for i, key in enumerate(("p_change", "aic", "bic"), 1)}
+    places["within_r2"] = places.get("adj_r2", 0)
+    places = {key: place for key, place in places.items() if any(key in row for row in rows)}
     return pd.DataFrame(rows, _names(series), sorted(places, key=places.__getitem__))
 
 

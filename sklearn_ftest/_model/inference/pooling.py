@@ -8,17 +8,31 @@ import numpy as np
 import pandas as pd
 
 from ..._data.messages import quoted, warn
+from ..._linalg.arrays import Array
 from ..._stats.covariance.rubin import PooledEstimates
 from ..parameters.checks import check_number
 from ..regression.base import Model
+from .nested_models import Result
 
 
-@dataclass(frozen=True)
-class Pool:
+@dataclass(frozen=True, eq=False)
+class Pool(Result):
     """Models that agree in all but their imputed values."""
 
-    models: list[Model]
-    is_selected: bool
+    fit_keys = ("n",)
+
+    @property
+    def fits(self) -> list[Model]:
+        return [model.by_wald() for model in self.models]
+
+    @property
+    def is_aliased(self) -> Array:
+        return self.estimates.is_aliased
+
+    def p_of(self, place: int) -> float:
+        rows = self.model.has_intercept + self.model.coding.columns[place]
+        rows = rows[~self.is_aliased[rows]]
+        return self.estimates.wald(np.eye(len(self.is_aliased))[rows]).p if len(rows) else np.nan
 
     @cached_property
     def estimates(self) -> PooledEstimates:

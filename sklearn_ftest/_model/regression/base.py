@@ -41,6 +41,7 @@ class Model(ABC):
     cov_type: str
     limits: Limits = NO_LIMITS
     effects: FixedEffects | None = None
+    cluster_names: tuple[str, ...] = ()
 
     @property
     @abstractmethod

@@ -8,6 +8,7 @@ import numpy as np
 from ..._data.design.coding import Coding
 from ..._data.design.terms import Terms
 from ..._data.messages import warn
+from ..._data.reading.clusters import cluster_names
 from ..._data.reading.sample import Sample
 from ..._data.sources import Source
 from ..._linalg.arrays import Array
@@ -181,5 +182,6 @@ def record(
         has_ambiguous_weights=is_ambiguous,
         cov_type=options.cov_type,
         limits=limits_for(moments, options, fit, passes),
+        cluster_names=cluster_names(passes.source.groups) if passes and fit.n_clusters else (),
         **own,
     )

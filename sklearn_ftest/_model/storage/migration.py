@@ -86,7 +86,7 @@ def _from_format_2(record: dict[str, Any]) -> dict[str, Any]:
     if "limits" in record:
         record = record | {"limits": record["limits"] | {"bend": None}}
     if "logistic" in record:
-        return record | {"glm": record["logistic"] and _logistic(record)}
+        return record | {"glm": record["logistic"] and _logistic(record), "cluster_names": []}
     if "equation" in record:
         return record | {"exposure": None}
     if "path" in record:

@@ -112,6 +112,7 @@ _SHARED = [
     Field("cov_type", PLAIN),
     Field("limits", _LIMITS),
     Field("effects", _EFFECTS),
+    Field("cluster_names", each(PLAIN)),
 ]
 
 

@@ -1,5 +1,6 @@
 """Fitting a table to a page: text wraps, and columns that still do not fit go in a further part."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -51,11 +52,11 @@ def parts(
 def _narrowest(column: Column, measure: Callable[[str], float]) -> Placed:
     cells = max(map(measure, column.cells), default=0)
     word = min(max(map(measure, column.heading.split(" "))), _WIDEST_HEADING_WORD)
-    if column.is_text:
-        words = (word for cell in column.cells for word in cell.split(" "))
-        width = min(max(map(measure, words), default=0), _NARROWEST_TEXT)
-    else:
-        width = min(cells, _WIDEST_NUMBER)
+    widest = _NARROWEST_TEXT if column.is_text else _WIDEST_NUMBER
+    # An interval may go under its estimate.
+    between = " " if column.is_text else r" (?=\()"
+    words = (word for cell in column.cells for word in re.split(between, cell))
+    width = min(max(map(measure, words), default=0), widest)
     ample = _WIDER_FONT * max(cells, measure(column.heading))
     return Placed(column, max(width, word), max(cells, word), ample)
 

@@ -34,7 +34,7 @@ def _rule_lines(selection: Selection, labels: Labels) -> list[str]:
     rule = selection.rule
     parts = [labels(f"subsets_{rule.measure}")]
     if rule.max_terms < math.inf:
-        parts.append(f"max_features={rule.max_terms}")
+        parts.append(labels("max_terms", rule.max_terms))
     lines = [labels("rule", ", ".join(parts))]
     if included := selection.terms.names(sorted(rule.include)):
         lines.append(labels("included", labels.listing(included)))

@@ -115,11 +115,14 @@ def row_names(names: Iterable[str], models: list[Model], labels: Labels) -> list
     return [labels.names.get(name, leading.get(name, name)) for name in names]
 
 
-def reference_lines(
-    model: Model, labels: Labels, rows: Collection[str] | None = None, per_line: int = 4
-) -> list[str]:
+def reference_lines(model: Model, labels: Labels, rows: Collection[str] | None = None) -> list[str]:
+    pairs = list(reference_levels(model, labels, rows).values())
+    return [labels("references", ", ".join(pairs[i : i + 4])) for i in range(0, len(pairs), 4)]
+
+
+def reference_levels(model: Model, labels: Labels, rows: Collection[str] | None) -> dict[str, str]:
     """Name each factor's level that lacks a column in some term, or in a term of ``rows``."""
-    coding, names, pairs = model.coding, model.coding.column_names(), []
+    coding, names, pairs = model.coding, model.coding.column_names(), {}
     shown_rows = set(rows or ())
     references = {
         model.schema.name(coding.position(variable)): str(factor.levels[0])
@@ -131,6 +134,5 @@ def reference_lines(
     }
     for name, level in references.items():
         shown = labels.names.get(f"{name}[{level}]", labels.name(level))
-        pairs.append(f"{labels.name(name)} = {shown}")
-    starts = range(0, len(pairs), per_line)
-    return [labels("references", ", ".join(pairs[i : i + per_line])) for i in starts]
+        pairs[name] = f"{labels.name(name)} = {shown}"
+    return pairs

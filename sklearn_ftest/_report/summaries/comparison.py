@@ -1,27 +1,41 @@
-"""Models side by side as a journal prints them, with standard errors in parentheses."""
+"""Models side by side as a journal prints them: their figures stacked, or in one wide row."""
 
 import math
+from dataclasses import replace
 
 import pandas as pd
 
+from ..._model.crude import Crude
 from ..._model.inference.nested_models import (
+    Result,
     Series,
     criteria_compare,
     estimates,
     fit_table,
     side_by_side,
 )
-from ..._model.regression.base import Model
+from ..._model.inference.pooling import Pool
 from .. import numbers
 from ..detail import Detail
 from ..document import Column, Number, Section
 from ..names import kept
 from ..translations.comparison import JOURNAL_WORDS
 from ..translations.summaries import Labels
-from .coefficients import reference_lines, row_names
+from .coefficients import reference_levels, row_names
 from .figures import FIGURES, RATIOS, ratio_of
-from .paper import ERRORS, check_figures, on_scale, paper_column, stars
-from .regression import dependence_lines, remark_lines
+from .paper import (
+    ERRORS,
+    check_figures,
+    curve_notes,
+    on_scale,
+    paper_column,
+    sentences,
+    stars,
+    stars_note,
+    with_curves,
+)
+from .regression import error_lines, remark_lines
+from .wide import in_place_of, is_curve_row, level_rows, wide_columns
 
 _DIGITS = 3
 # A row's label, and each model's cell with its stars.
@@ -34,45 +48,79 @@ def journal_table(series: Series, labels: Labels, detail: Detail) -> tuple[str, 
     if len(set(kinds)) == 1:
         labels = labels.of(series.models[0])
     names = series.names or [_word(labels, "model", i + 1) for i in range(len(series.models))]
-    labels = labels.naming(detail.labels, series.models)
+    if is_crude := isinstance(series.results[0], Crude):
+        names = [_word(labels, name) for name in names]
+    labels = labels.naming(detail.labels, series.models).for_journal()
     targets = [model.moments.target_name for model in series.models]
     tables, fit = estimates(series, detail.level), fit_table(series)
     keys = detail.figures
     check_figures(keys, tables, fit.columns)
-    figures = [key for key in keys if key not in fit] or ["coef", "stderr"]
-    fit = fit[[key for key in keys if key in fit] or _usual_fit(fit, detail)]
-    shown = list(side_by_side(series, tables, "coef").index)
-    hidden = len(shown)
+    figures = [key for key in keys if key not in fit] or _usual_figures(tables, detail)
+    fit = fit[
+        [key for key in keys if key in fit] or (["n"] if is_crude else _usual_fit(fit, detail))
+    ]
+    if detail.is_wide and detail.stars is None and "p" in figures:
+        detail = replace(detail, stars=())
+    # Crude fits have no one intercept.
+    every = list(side_by_side(series, tables, "coef").index)
+    every = shown = every[is_crude and series.models[0].has_intercept :]
     if detail.keep is not None:
         shown = kept(
             detail.keep, [(m, t.index) for m, t in zip(series.models, tables, strict=True)]
         )
-    hidden -= len(shown)
-    rows = (
-        _coefficient_rows(series, tables, shown, figures, labels, detail)
-        + _effect_rows(series, labels)
-        + _fit_rows(series, fit, labels, detail)
-    )
-    if len(set(targets)) > 1:
-        rows.insert(0, _plain(_word(labels, "target"), list(map(labels.name, targets))))
+    hidden = len(set(every).difference(shown))
+    folded, tables, curves = with_curves(series.results, shown, tables, detail)
+
+    above, below = [], _effect_rows(series, labels) + _fit_rows(series, fit, labels, detail)
     if len(set(kinds)) > 1:
-        rows.insert(0, _plain(_word(labels, "kind"), [_word(labels, kind) for kind in kinds]))
-    columns = [Column("", [label for label, _ in rows], is_text=True)]
-    for i, name in enumerate(names):
-        columns.append(Column(name, [cells[i][0] for _, cells in rows]))
-        columns.append(Column("", [cells[i][1] for _, cells in rows], is_text=True))
+        above.append(_plain(_word(labels, "kind"), [_word(labels, kind) for kind in kinds]))
+    if len(set(targets)) > 1:
+        above.append(_plain(_word(labels, "target"), list(map(labels.name, targets))))
+    if detail.is_wide:
+        heads, blocks = wide_columns(series, names, tables, folded, figures, labels, detail)
+    else:
+        rows = _coefficient_rows(series, tables, folded, figures, labels, detail)
+        heads, blocks = [label for label, _ in rows], []
+        for i, name in enumerate(names):
+            cells, marks = ([own[i][j] for _, own in rows] for j in (0, 1))
+            blocks.append([Column(name, cells), Column("", marks, is_text=True)])
+    heads = [*(label for label, _ in above), *heads, *(label for label, _ in below)]
+    columns = [Column("", heads, is_text=True)]
+    for i, block in enumerate(blocks):
+        for j, column in enumerate(block):
+            top, bottom = (["" if j else own[i][0] for _, own in part] for part in (above, below))
+            columns.append(replace(column, cells=top + column.cells + bottom))
+
     title = _word(labels, "title", labels.listing(list(dict.fromkeys(targets))))
-    notes = [_word(labels, "errors") * ("stderr" in figures) + _word(labels, "stars")]
-    notes += [labels("not_shown", hidden)] * bool(hidden)
+    notes = [_word(labels, "crude")] * is_crude
+    if is_crude and any(len(product) > 1 for product in series.models[0].coding.products):
+        notes.append(_word(labels, "crude_parents"))
+    notes += [_word(labels, "errors")] * ("stderr" in figures and not detail.is_wide)
+    notes += [stars_note(detail), *[labels("not_shown", hidden)] * bool(hidden)]
+    notes += curve_notes(curves, labels)
     scales = [_scale_notes(table, figures, labels) for table in tables]
-    notes += _notes(series, names, labels, None if detail.keep is None else shown, fit, scales)
-    return title, [Section(columns=columns, lines=notes)]
+    # In a wide table, the references of main effects have rows.
+    in_rows = level_rows(series, tables) if detail.is_wide else [{}] * len(tables)
+    unnamed = [
+        set(model.coding.column_names() if detail.keep is None else shown).difference(own)
+        for model, own in zip(series.models, in_rows, strict=True)
+    ]
+    notes += _notes(series, names, labels, unnamed, fit, scales)
+    return title, [Section(columns=columns, lines=sentences(notes, labels))]
+
+
+def _usual_figures(tables: list[pd.DataFrame], detail: Detail) -> list[str]:
+    if not detail.is_wide:
+        return ["coef", "stderr"]
+    estimate = next(filter(None, map(ratio_of, tables)), "coef")
+    return [estimate, "ci", "p"]
 
 
 def _usual_fit(fit: pd.DataFrame, detail: Detail) -> list[str]:
     """Changes and criteria judge all the terms, so a table of some leaves them out."""
     sizes = ("n", "r2", "within_r2", "pseudo_r2")
-    return [key for key in fit.columns if detail.keep is None or key in sizes]
+    is_whole = detail.keep is None and not detail.is_wide
+    return [key for key in fit.columns if is_whole or key in sizes]
 
 
 def _word(labels: Labels, key: str, *values: object) -> str:
@@ -110,6 +158,9 @@ def _coefficient_rows(
     rows: list[_Row] = []
     for place, label in enumerate(row_names(shown, series.models, labels)):
         name = shown[place]
+        is_curve = any(
+            is_curve_row(*pair, name) for pair in zip(series.results, tables, strict=True)
+        )
         # Rows differ in their units, so each has decimals of its own: those of its errors.
         texts = numbers.column(stderr.loc[name], _DIGITS)
         alike = dict.fromkeys(ERRORS, _cells(texts, stderr.loc[name], detail, "({})"))
@@ -119,18 +170,18 @@ def _coefficient_rows(
                 alike[own[j]][i] if own[j] in alike else columns[i][j].cells[place]
                 for i, own in enumerate(keys)
             ]
-            marks = [mark * (starred[i] == j) for i, mark in enumerate(stars(p.loc[name], cells))]
             if j:
                 label = f"  {heading}" * (heading != unheaded[0])
             else:
-                label += f" ({heading})" * (heading not in unheaded)
+                label += f" ({heading})" * (heading not in unheaded and not is_curve)
                 for i, table in enumerate(tables):
                     if name in table.index and not alike["coef"][i]:
-                        is_aliased = series.models[i].estimates.is_aliased
-                        cells[i] = (
-                            labels("aliased") if is_aliased[table.index.get_loc(name)] else "NA"
-                        )
+                        cells[i] = in_place_of(series.results[i], table, name, labels, detail)
+            marks = stars(p.loc[name], cells, detail)
+            marks = [mark * (starred[i] == j) for i, mark in enumerate(marks)]
             rows.append((label, list(zip(cells, marks, strict=True))))
+            if is_curve:
+                break
     return rows
 
 
@@ -192,7 +243,7 @@ def _notes(
     series: Series,
     names: list[str],
     labels: Labels,
-    shown: list[str] | None,
+    unnamed: list[set[str]],
     fit: pd.DataFrame,
     scales: list[list[str]],
 ) -> list[str]:
@@ -204,29 +255,34 @@ def _notes(
         lines.append(_word(labels, "mixed"))
     elif len({model.family_name for model in series.models}) > 1:
         lines.append(_word(labels, "families"))
-    if ("aic" in fit or "bic" in fit) and not criteria_compare(series.models):
+    fitted = [result.model for result in series.results if result.is_one_fit]
+    if ("aic" in fit or "bic" in fit) and not criteria_compare(fitted):
         lines.append(_word(labels, "criteria"))
+    models = zip(series.models, unnamed, strict=True)
+    references = [reference_levels(model, labels, rows) for model, rows in models]
+    # A reference level needs no model's name, unless another model has a different one.
+    shared = {name: pair for own in references for name, pair in own.items()}
+    shared = {k: v for k, v in shared.items() if all(own.get(k, v) == v for own in references)}
+    lines += [labels("references", ", ".join(shared.values()))] * bool(shared)
     owners: dict[str, list[str]] = {}
-    models = zip(names, series.models, series.are_selected, scales, strict=True)
-    for name, model, is_selected, scale in models:
-        for note in scale + _model_notes(model, is_selected, labels.of(model), shown, has_changes):
+    for name, result, scale, pairs in zip(names, series.results, scales, references, strict=True):
+        notes = scale + _result_notes(result, labels.of(result.model), has_changes)
+        notes += [labels("references", pair) for key, pair in pairs.items() if key not in shared]
+        for note in dict.fromkeys(notes):
             owners.setdefault(note, []).append(name)
     for note, own in owners.items():
         lines.append(note if len(own) == len(names) else f"{', '.join(own)}: {note}")
     return lines
 
 
-def _model_notes(
-    model: Model,
-    is_selected: bool,
-    labels: Labels,
-    shown: list[str] | None,
-    has_changes: bool,
-) -> list[str]:
+def _result_notes(result: Result, labels: Labels, has_changes: bool) -> list[str]:
+    has_changes &= result.is_one_fit
+    notes = [labels("imputations", len(result.models))] * isinstance(result, Pool)
+    model = result.model
     coding, schema = model.coding, model.schema
-    notes = remark_lines(model, labels)
-    notes += [_word(labels, key) for key, *_ in model.remarks if key in JOURNAL_WORDS]
-    notes += reference_lines(model, labels, shown, per_line=1)
+    notes += remark_lines(result, labels)
+    if has_changes:
+        notes += [_word(labels, key) for key, *_ in model.remarks if key in JOURNAL_WORDS]
     if model.moments.dropped_rows.n_rows:
         notes.append(labels("dropped", model.moments.dropped_rows.n_rows))
     if any(schema.imputed.get(j) for j in coding.inputs_of(range(coding.n_products))):
@@ -234,11 +290,7 @@ def _model_notes(
     if model.weight_type is not None:
         notes.append(labels(model.weight_type, numbers.count(model.measures["n"])))
     if model.cov_type != "nonrobust":
-        cov_type = model.cov_type
-        notes.append(_word(labels, "wald", cov_type) if has_changes else labels("robust", cov_type))
-    notes += dependence_lines(model, labels)
+        notes += error_lines(model, labels) + [_word(labels, "wald")] * has_changes
     if not model.fit.null_model.intercept:
         notes.append(labels("uncentred"))
-    if is_selected:
-        notes.append(_word(labels, "selected"))
-    return notes
+    return notes + [_word(labels, "selected")] * result.is_selected

@@ -60,6 +60,7 @@ FIGURES = {
     "part_r": Figure("part_r"),
     "vif": Figure("VIF", is_for_slopes=True),
     "gvif": Figure("GVIF"),
+    "fmi": Figure("FMI"),
     # The rows of models side by side, whose words are in `JOURNAL_WORDS`.
     "n": Figure("n", _counts),
     "r2": Figure("r2"),

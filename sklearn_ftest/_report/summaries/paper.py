@@ -1,12 +1,13 @@
 """One model's table for a paper: chosen figures of chosen terms, with the fit in its notes."""
 
+import math
 from collections.abc import Iterable
 
 import pandas as pd
 
+from ..._data.formula.variables import product_name
 from ..._data.messages import quoted
-from ..._model.inference.tables import coef_table
-from ..._model.regression.base import Model
+from ..._model.inference.nested_models import Result
 from .. import numbers
 from ..detail import Detail
 from ..document import Column
@@ -25,34 +26,85 @@ _BESIDE = {"coef": {}, "beta": {"stderr": "beta_stderr"}} | RATIOS
 ERRORS = {own.get("stderr", "stderr"): ["stderr"] for own in _BESIDE.values()}
 
 
-def paper_table(model: Model, labels: Labels, detail: Detail) -> tuple[list[Column], list[str]]:
+def paper_table(result: Result, labels: Labels, detail: Detail) -> tuple[list[Column], list[str]]:
     """Return the table and its notes."""
-    table = coef_table(model, detail.level)
-    is_aliased = pd.Series(model.estimates.is_aliased, table.index)
+    model, table = result.model, result.coef_table(detail.level)
     rows = list(table.index) if detail.keep is None else kept(detail.keep, [(model, table.index)])
+    notes = [labels("not_shown", len(table) - len(rows))] * (len(rows) < len(table))
+    notes += reference_lines(model, labels, rows)
     usual = ["coef", "stderr", *table.columns.intersection(list(RATIOS)), "ci", "p"]
     check_figures(detail.figures, [table])
     keys = on_scale(detail.figures or usual, table)
-    table = table.loc[rows].mask(is_aliased[rows], axis=0)
+    aliased = set(table.index[result.is_aliased])
+    table = table.mask(pd.Series(result.is_aliased, table.index), axis=0)
+    rows, (table,), curves = with_curves([result], rows, [table], detail)
+    table = table.loc[rows]
     columns = [Column("", row_names(rows, [model], labels), is_text=True)]
     columns += [paper_column(table, key, labels, detail) for key in keys]
-    notes = []
+    notes += curve_notes(curves, labels)
     if "p" not in keys:
-        columns.insert(2, Column("", stars(table["p"], columns[1].cells), is_text=True))
-        notes.append(labels.word(JOURNAL_WORDS, "stars"))
-    if is_aliased[rows].any():
-        marks = [labels("aliased") * int(on) for on in is_aliased[rows]]
+        for place in map(rows.index, curves):
+            columns[1].cells[place] = p_text(table["p"].iloc[place], detail)
+        columns.insert(2, Column("", stars(table["p"], columns[1].cells, detail), is_text=True))
+        notes.insert(0, stars_note(detail))
+    if aliased.intersection(rows):
+        marks = [labels("aliased") * (row in aliased) for row in rows]
         columns.append(Column("", marks, is_text=True))
         notes.append(labels("aliased_note"))
-    if len(rows) < len(is_aliased):
-        notes.append(labels("not_shown", len(is_aliased) - len(rows)))
-    return columns, notes + reference_lines(model, labels, rows)
+    return columns, notes
 
 
-def stars(p: Iterable[float], cells: list[str]) -> list[str]:
+def with_curves(
+    results: list[Result], rows: list[str], tables: list[pd.DataFrame], detail: Detail
+) -> tuple[list[str], list[pd.DataFrame], list[str]]:
+    """Put one row, which has only its p, for the coefficients of each curve. List those too."""
+    if detail.columns is None and not detail.is_wide:
+        return rows, tables, []
+    terms: dict[str, str] = {}
+    lines: dict[str, str] = {}
+    tables = [table.copy() for table in tables]
+    for result, table in zip(results, tables, strict=True):
+        coding, lead = result.model.coding, result.model.has_intercept
+        for place, product in enumerate(coding.products):
+            if not any(variable.is_curve for variable in product):
+                continue
+            if (own := table.index[lead + coding.columns[place]]).isin(rows).any():
+                name = terms.get(own[0], product_name(product))
+                terms |= dict.fromkeys(own, name)
+                table.loc[name, "p"] = result.p_of(place)
+                if len(product) == 1 and detail.keep is None:
+                    lines[product[0].argument.name] = name
+    # A curve comes straight after its line.
+    rows = list(
+        dict.fromkeys(k for row in rows for k in (terms.get(row, row), lines.get(row)) if k)
+    )
+    return rows, tables, list(dict.fromkeys(terms.values()))
+
+
+def curve_notes(curves: list[str], labels: Labels) -> list[str]:
+    return [labels.word(JOURNAL_WORDS, "curves")] * bool(curves)
+
+
+def p_text(p: float, detail: Detail) -> str:
+    """Write a p-value that stands in another figure's column."""
+    text = detail.cell(numbers.PValue("", p))
+    return "" if math.isnan(p) else f"p < {text[1:]}" if "<" in text else f"p = {text}"
+
+
+def stars(p: Iterable[float], cells: list[str], detail: Detail) -> list[str]:
     """Return the stars of the cells that have a figure."""
-    codes = zip(numbers.stars(p), cells, strict=True)
-    return [code.strip(".") if cell else "" for code, cell in codes]
+    pairs, levels = zip(p, cells, strict=True), detail.star_levels
+    return ["*" * sum(p < level for level in levels) * bool(cell) for p, cell in pairs]
+
+
+def stars_note(detail: Detail) -> str:
+    return ", ".join(f"{'*' * i} p < {level:g}" for i, level in enumerate(detail.star_levels, 1))
+
+
+def sentences(notes: Iterable[str], labels: Labels) -> list[str]:
+    """End each note with a full stop. One whose words are empty is not for a journal."""
+    stop = labels.word(JOURNAL_WORDS, "stop")
+    return [note.removesuffix(stop).replace(",  ", ", ") + stop for note in notes if note]
 
 
 def check_figures(keys: list[str], tables: list[pd.DataFrame], also: Iterable[str] = ()) -> None:

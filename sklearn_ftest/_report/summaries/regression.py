@@ -6,6 +6,7 @@ from ..._data.table.missing_values import DroppedRows
 from ..._data.table.schema import Schema
 from ..._model.inference import tables
 from ..._model.inference.diagnostics import Quantiles
+from ..._model.inference.nested_models import Result
 from ..._model.moments import Moments
 from ..._model.regression.base import Model
 from ..._stats.least_squares.fit_measures import NullModel
@@ -17,7 +18,7 @@ from ..translations.summaries import Labels
 from .coefficients import coefficients
 from .equation import equation_section
 from .figures import figure_columns
-from .paper import paper_table
+from .paper import paper_table, sentences
 
 _MOST_IMPUTED = 30
 # The key of each line's words, and the measures in it. A model gets those that it can fill.
@@ -40,7 +41,7 @@ _FIT_LINES = {
 def regression_summary(
     model: Model, quantiles: Quantiles | None, labels: Labels, detail: Detail
 ) -> Summary:
-    labels = labels.of(model).naming(detail.labels, [model])
+    labels = labels.of(model).naming(detail.labels, [model]).for_journal(detail.is_brief)
     sections = data_sections(
         model.moments, model.fit.null_model, model.weight_type, model, model.schema, labels
     )
@@ -56,11 +57,11 @@ def brief_section(
     model: Model, about: list[Section], labels: Labels, detail: Detail, titled: str = "{0}"
 ) -> Section:
     """Make a paper's table, whose notes have what ``about`` says of the rows, and the fit."""
-    columns, notes = paper_table(model, labels, detail)
+    columns, notes = paper_table(Result([model]), labels, detail)
     notes += about[0].lines
     notes += [labels("imputed_note")] * any(labels("imputed_note") in s.lines for s in about)
     notes += _fit_lines(model, labels, detail)
-    return Section(titled.format(labels("coefficients")), columns, notes)
+    return Section(titled.format(labels("coefficients")), columns, sentences(notes, labels))
 
 
 def data_sections(
@@ -86,7 +87,7 @@ def data_sections(
     if weight_type:
         lines.append(labels(weight_type, numbers.count(null_model.n)))
     if model is not None and model.cov_type != "nonrobust":
-        lines += [labels("robust", model.cov_type), *dependence_lines(model, labels)]
+        lines += error_lines(model, labels)
     if not null_model.intercept:
         lines.append(labels("uncentred"))
     imputed, pooled = _imputed_sections(schema, labels), _pooled_sections(schema, labels)
@@ -98,7 +99,7 @@ def data_sections(
     return [Section(lines=lines), *dropped, *imputed, *pooled]
 
 
-def remark_lines(model: Model, labels: Labels) -> list[str]:
+def remark_lines(model: Model | Result, labels: Labels) -> list[str]:
     def text(value: object) -> object:
         if isinstance(value, str):
             return labels.name(value)
@@ -109,11 +110,16 @@ def remark_lines(model: Model, labels: Labels) -> list[str]:
     return [labels(key, *map(text, values)) for key, *values in model.remarks]
 
 
-def dependence_lines(model: Model, labels: Labels) -> list[str]:
-    """Give the clusters or the lags that the errors allow for, if any."""
-    lines = []
+def error_lines(model: Model, labels: Labels) -> list[str]:
+    """Name the robust errors, and any clusters or lags that they allow for."""
+    lines = [labels("robust", model.cov_type)]
     if model.n_clusters is not None:
         df = numbers.count(model.measures["df_inference"])
+        names = labels("and").join(map(labels.name, model.cluster_names))
+        if labels.is_journal:
+            by = labels("clustered_by", names) if names else ""
+            lines = [labels("clustered", by, model.cluster_counts)]
+            return lines + [labels("cluster_df", df)] * (df != "inf")
         lines.append(labels("clusters", model.cluster_counts, df))
     if model.max_lag is not None:
         lines.append(labels("lags", model.max_lag))

@@ -47,7 +47,8 @@ def selection_summary(
         table = brief_section(model, sections, labels, detail, titled)
         if isinstance(adjusted, pd.DataFrame) and detail.keep is not None:
             adjusted = adjusted[adjusted.index.isin(kept_terms(detail.keep, model))]
-        sections = [*_what_to_report(selection, adjusted, labels), table]
+        has_tests = isinstance(adjusted, pd.DataFrame)
+        sections = [*(_what_to_report(selection, adjusted, labels) if has_tests else []), table]
     else:
         if classes is not None:
             sections.append(class_levels(selection, classes, labels))
@@ -70,7 +71,7 @@ def target_title(selection: Selection, labels: Labels) -> str:
 
 def selection_labels(selection: Selection, labels: Labels, detail: Detail) -> Labels:
     models = [selection.model] if selection.model else []
-    labels = labels.of(selection.model)
+    labels = labels.of(selection.model).for_journal(detail.is_brief)
     return labels.naming(detail.labels, models, selection.terms, selection.targets.names)
 
 
@@ -111,9 +112,9 @@ def _rule_lines(selection: Selection, labels: Labels) -> list[str]:
     else:
         parts += _thresholds(rule, rule.enter, rule.remove, labels)
     if rule.max_terms < np.inf:
-        parts.append(f"max_features={rule.max_terms}")
+        parts.append(labels("max_terms", rule.max_terms))
     if rule.max_vif is not None:
-        parts.append(f"max_vif={rule.max_vif:g}")
+        parts.append(labels("max_vif", rule.max_vif))
     lines = [labels("rule", ", ".join(parts))]
     if auto := selection.auto:
         key = "auto_wide" if auto.is_wide else "auto_usual"

@@ -17,8 +17,29 @@ JOURNAL_WORDS = {
     "yes": ("Yes", "あり"),
     "no": ("No", "なし"),
     "within_r2": ("Within R-squared", "グループ内の決定係数"),
-    "errors": ("Standard errors in parentheses. ", "括弧内は標準誤差。"),
-    "stars": ("* p < 0.05, ** p < 0.01, *** p < 0.001",) * 2,
+    "errors": ("Standard errors are in parentheses", "括弧内は標準誤差"),
+    "stop": (".", "。"),
+    "Crude": ("Crude", "未調整"),
+    "Adjusted": ("Adjusted", "調整済み"),
+    "crude": (
+        "Crude estimates are from a model of each term alone, and adjusted estimates from one "
+        "model of all the terms, on the same observations",
+        "未調整の推定値は各項のみのモデル、調整済みの推定値はすべての項を含むモデルによる"
+        "(ケースは同じ)",
+    ),
+    "crude_parents": (
+        "The crude model of an interaction includes its main effects",
+        "交互作用の未調整モデルは、その主効果を含む",
+    ),
+    "reference": ("Reference", "基準"),
+    "with_ci": ("{0} ({1:g}% CI)", "{0}({1:g}% 信頼区間)"),
+    "to": (" to ", "\N{WAVE DASH}"),
+    "curves": (
+        "A curve is a natural cubic spline, and its p-value tests the departure from a straight "
+        "line. The estimate for its variable is the slope below the first knot",
+        "曲線は自然 3 次スプラインで、p 値は直線からのずれの検定。"
+        "その変数の推定値は最初のノットより下での傾き",
+    ),
     # The headings of chosen figures.
     "short_coef": ("B", "B"),
     "short_stderr": ("SE", "SE"),
@@ -49,11 +70,11 @@ JOURNAL_WORDS = {
         "No change is given where two models are not nested, or not of the same rows",
         "入れ子でないモデルや、ケースが異なるモデルの間では変化量を示さない",
     ),
-    "wald": (
-        "Robust standard errors ({0}), and F change by a Wald test",
-        "頑健標準誤差({0})、F 変化量は Wald 検定による",
+    "wald": ("Each change has a Wald test", "変化量は Wald 検定による"),
+    "selected": (
+        "Tests are not adjusted for selection of the terms on the same data",
+        "同じデータで変数を選んでおり、検定は変数選択の影響を調整していない",
     ),
-    "selected": ("Tests are not adjusted for selection", "検定は変数選択の影響を調整していない"),
     "kind": ("Kind", "モデルの種類"),
     "linear": ("linear", "線形"),
     "logistic": ("logistic", "ロジスティック"),
@@ -97,8 +118,39 @@ JOURNAL_WORDS = {
         "No change is given where two models are not nested, or differ in rows, family or exposure",
         "入れ子でないモデルや、ケース・分布族・曝露量が異なるモデルの間では変化量を示さない",
     ),
-    "by_chi2:wald": (
-        "Robust standard errors ({0}), and chi-squared change by a Wald test",
-        "頑健標準誤差({0})、カイ二乗変化量は Wald 検定による",
-    ),
 }
+
+# Notes as a journal prints them. Advice to the analyst is left empty.
+NOTE_WORDS = {
+    "and": (" and ", "、"),
+    "clustered": (
+        "Standard errors are clustered{0} ({1} clusters)",
+        "標準誤差は{0}クラスター頑健(クラスター数 {1})",
+    ),
+    "clustered_by": (" by {0}", " {0} による"),
+    "cluster_df": ("Tests and intervals have {0} degrees of freedom", "検定と区間の自由度は {0}"),
+    "journal:robust": ("Standard errors and tests are robust ({0})", "標準誤差と検定は頑健({0})"),
+    "journal:rows": ("The analysis used {0:,} observations", "使用したケース数: {0:,}"),
+    "journal:dropped": (
+        "Observations with missing values were excluded (n = {0:,})",
+        "欠損値のため除外したケース数: {0:,}",
+    ),
+    "journal:event": ("The event is {0} (n = {1:,})", "イベント: {0}({1:,} ケース)"),
+    "journal:imputations": (
+        "Estimates from {0:,} imputed data sets were pooled by Rubin's rules",
+        "{0:,} 個の多重代入データの推定値を Rubin のルールで統合した",
+    ),
+    "journal:rule": ("Terms were selected by this rule: {0}", "変数選択の基準: {0}"),
+    "journal:two_values": ("The outcome has two values", "目的変数は 2 値である"),
+    "journal:fmi_note": (
+        "FMI is the fraction of missing information. Degrees of freedom are Barnard and Rubin's",
+        "FMI は欠測情報の割合。自由度は Barnard-Rubin の方法による",
+    ),
+    "journal:max_terms": ("at most {0} terms", "最大 {0} 項"),
+    "journal:max_vif": ("no VIF over {0:g}", "VIF は {0:g} 以下"),
+    **{
+        f"journal:{key}": ("", "")
+        for key in ("auto_usual", "auto_wide", "ignored", "pairs_left_out")
+    },
+}
+NOTE_WORDS["journal:event_count"] = NOTE_WORDS["journal:event"]

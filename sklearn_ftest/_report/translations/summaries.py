@@ -10,6 +10,7 @@ from ..._search.post_selection.truncated_tests import Obstacle
 from ..._search.rule import Stop
 from ..names import display_names
 from .best_subset import SUBSET_WORDS
+from .comparison import NOTE_WORDS
 from .log_linear import LOG_LINEAR_WORDS
 from .logistic import LOGISTIC_WORDS
 from .wilks import WILKS_WORDS
@@ -28,6 +29,8 @@ _WORDS = {
     "enter_f": ("enter if F > {0:g}", "F > {0:g} で投入"),
     "remove_f": ("remove if F < {0:g}", "F < {0:g} で除去"),
     "criterion": ("lowest {0}", "{0} 最小"),
+    "max_terms": ("max_features={0}",) * 2,
+    "max_vif": ("max_vif={0:g}",) * 2,
     "rule": ("Rule: {0}", "基準: {0}"),
     "auto_usual": (
         'p_enter="auto" is {p:g}: there are at least two rows per candidate column',
@@ -288,6 +291,7 @@ _WORDS = {
     **SUBSET_WORDS,
     **LOGISTIC_WORDS,
     **LOG_LINEAR_WORDS,
+    **NOTE_WORDS,
 }
 
 _STOPS = {
@@ -364,22 +368,27 @@ class Labels:
     """Looks up words in one language: ``labels("rows", 326)``.
 
     A model has a word of its own wherever one of its ``traits`` has a key "trait:key". ``names``
-    has the user's own words for columns, terms and coefficients.
+    has the user's own words for columns, terms and coefficients. A journal's notes have the
+    trait "journal" before all others.
     """
 
     language: int
     traits: tuple[str, ...] = ()
     names: Mapping[str, str] = field(default_factory=dict)
+    is_journal: bool = False
 
     def __call__(self, key: str, *values: object, **named: object) -> str:
         return self.word(_WORDS, key).format(*values, **named)
 
     def word(self, words: Mapping[str, tuple[str, str]], key: str) -> str:
-        own = (f"{trait}:{key}" for trait in self.traits)
+        own = (f"{trait}:{key}" for trait in ("journal",) * self.is_journal + self.traits)
         return words[next(filter(words.__contains__, own), key)][self.language]
 
     def of(self, model: Model | None) -> "Labels":
         return self if model is None else replace(self, traits=model.traits)
+
+    def for_journal(self, is_journal: bool = True) -> "Labels":
+        return replace(self, is_journal=is_journal)
 
     def naming(
         self,

@@ -47,7 +47,7 @@ def test_robust_changes_are_wald_tests():
     result = compare_blocks(loans(), "late", BLOCKS[:2], estimator, groups="branch")
     expected = [[18.46549217, 1.730086671e-05], [23.26715313, 3.552237612e-05]]
     assert_allclose(result.fit[CHANGE], expected, rtol=1e-6)
-    assert "chi-squared change by a Wald test" in str(result)
+    assert "Each change has a Wald test" in str(result)
 
 
 def test_a_change_to_a_penalised_fit_is_a_wald_test():
