@@ -22,6 +22,9 @@ from .resamples import Resampler, quietly, repeat
 
 # A fit or a search, as a function of rows that are already read.
 Fit = Callable[[Sample, FitOptions], Record]
+# A level may have only zeros in a resample. Its mean is then 0, which has no finite deviance in its
+# other rows, so it counts as this share of the least mean of the resample's positive rows.
+_LEAST_SHARE = 0.01
 
 
 def fit_every_term(sample: Sample, options: FitOptions) -> Record:
@@ -48,7 +51,7 @@ def validation_table(
     record = quietly(fit, sample, options)
     record.require_model("validation_table")
     resampler = resampler.with_candidates(record.terms)
-    apparent = pd.Series(quietly(_on_all_rows, resampler, record)[1])
+    apparent = pd.Series(quietly(_measures, resampler, record, slice(None), resampler.sample)[1])
     job = partial(_optimism, resampler, fit, apparent["slope"])
     runs = list(repeat(job, n_resamples, random_state, n_jobs, ("Validating", "resample")))
     refusals = [run for run in runs if isinstance(run, ValueError)]
@@ -73,30 +76,27 @@ def _optimism(
         record = fit(drawn, resampler.options)
     except ValueError as refusal:  # It has lost a class, for example.
         return refusal
-    eta, tested = _on_all_rows(resampler, record)
-    family = resampler.options.family
-    own = performance(family, _target(resampler)[rows], eta[rows], drawn.weights)
+    own, tested = _measures(resampler, record, rows, drawn)
     # A resample that separates has no slope of its own. Otherwise it is the apparent one.
     return {name: value - tested[name] for name, value in (own | {"slope": slope}).items()}
 
 
-def _on_all_rows(resampler: Resampler, record: Record) -> tuple[Array, dict[str, float]]:
-    """Return the linear predictor and its measures. A level that was not fitted gets the mean."""
+def _measures(
+    resampler: Resampler, record: Record, rows: Array | slice, drawn: Sample
+) -> tuple[dict[str, float], dict[str, float]]:
+    """Measure a model on the rows that it was fitted to, and on all the rows."""
     sample, family, predictor = resampler.sample, resampler.options.family, record.predictor
-    table = sample.table
+    table, y = sample.table, sample.target
+    if family and classes_of(sample.targets, family) != sample.targets.classes:
+        y = 1 - y  # The indicator of the event.
     if predictor.positions is not None:
         table = table.select(predictor.positions)
     effects = predictor.effects.terms(sample.absorbed, FitOptions()) if predictor.effects else {}
     line = predictor.evaluate(table, sum(effects.values()), sample.absorbed)
-    y, offset = _target(resampler), 0.0 if sample.offset is None else sample.offset
-    slope = calibration_slope(family, y, line, offset, sample.weights)
-    eta = line + offset
-    return eta, performance(family, y, eta, sample.weights) | {"slope": slope}
-
-
-def _target(resampler: Resampler) -> Array:
-    """Of two classes, the target is the indicator of the event."""
-    sample, family = resampler.sample, resampler.options.family
-    if family and classes_of(sample.targets, family) != sample.targets.classes:
-        return 1 - sample.target
-    return sample.target
+    if family and family.kind == "log_linear":
+        least = line[rows][y[rows] > 0].min() + np.log(_LEAST_SHARE)
+        line[(y > 0) & (line < least)] = least
+    offset = 0.0 if sample.offset is None else sample.offset
+    eta, slope = line + offset, calibration_slope(family, y, line, offset, sample.weights)
+    own = performance(family, y[rows], eta[rows], drawn.weights)
+    return own, performance(family, y, eta, sample.weights) | {"slope": slope}

@@ -150,6 +150,13 @@ def test_resamples_may_lose_a_reference_level_or_a_class(rows):
     assert table.notna().all(axis=None)
 
 
+def test_a_level_left_with_only_zeros_costs_a_finite_deviance(rows):
+    X, rng = rows
+    y = np.append(target_for(FTestGLMRegression(), X, rng)[:-2], [0, 1])
+    table = FTestGLMRegression(family="tweedie").validation_table(X, y, 30, 0)
+    assert 0 < table.corrected["d2"] < table.apparent["d2"]
+
+
 def test_a_line_that_separates_has_no_slope(rows):
     X, _ = rows
     table = FTestLogisticRegression(formula="a").validation_table(X, X.a > 0, RESAMPLES, 0)
