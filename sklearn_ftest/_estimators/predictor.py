@@ -139,7 +139,7 @@ class ModelMixin(TableEstimator):
         """
         sample = self._to_resample(X, y, sample_weight, groups, "validation_table")
         fit, options = self._fit_of_rows(), fit_options(self)
-        with progress("Fitting all the rows"):
+        with progress("Measuring the apparent fit"):
             return validation_table(sample, fit, options, n_resamples, random_state, n_jobs)
 
     def _fit_of_rows(self) -> Fit:

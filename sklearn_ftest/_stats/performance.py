@@ -33,7 +33,7 @@ def _explained(error: Array | float, total: Array | float) -> float:
 
 def _auc(y: Array, eta: Array, shares: Array) -> float:
     """scikit-learn's takes as long as a small fit, to check its arguments."""
-    ranks = np.unique(eta, return_inverse=True)[1]
+    ranks = np.unique(eta.round(10), return_inverse=True)[1]  # Rounding must not break ties.
     events, others = np.bincount(ranks, shares * y), np.bincount(ranks, shares * (1 - y))
     return events @ (others.cumsum() - others / 2) / (events.sum() * others.sum())
 

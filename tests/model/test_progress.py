@@ -93,10 +93,11 @@ def test_searches_inside_a_loop_show_nothing_of_their_own(monkeypatch, kind, n_j
     def loops():
         with parallel_config("threading"):
             selector.stability_table(X, y, n_splits=2, n_jobs=n_jobs, random_state=0)
+            selector.validation_table(X, y, n_resamples=2, n_jobs=n_jobs, random_state=0)
             compare_with_forest(X, y, selector=selector, forest=tree, cv=2, n_jobs=n_jobs)
 
     shown = shown_by(monkeypatch, loops)
-    assert all(text in shown for text in ("Splitting", "Comparing"))
+    assert all(text in shown for text in ("Splitting", "Resampling", "Comparing"))
     assert not any(text in shown for text in ("step", "Validating", "subsets", "Fitting", "\n"))
 
 

@@ -53,7 +53,7 @@ def validation_table(
     resampler = resampler.with_candidates(record.terms)
     apparent = pd.Series(quietly(_measures, resampler, record, slice(None), resampler.sample)[1])
     job = partial(_optimism, resampler, fit, apparent["slope"])
-    runs = list(repeat(job, n_resamples, random_state, n_jobs, ("Validating", "resample")))
+    runs = list(repeat(job, n_resamples, random_state, n_jobs, ("Resampling", "draw")))
     refusals = [run for run in runs if isinstance(run, ValueError)]
     if 2 * len(refusals) > n_resamples:
         raise ValueError(
