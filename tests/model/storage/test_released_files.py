@@ -1,4 +1,4 @@
-"""The files that release 0.3.0 wrote still open, and give the figures that they gave then."""
+"""The files that releases since 0.3.0 wrote still open, and give the figures that they gave then."""
 
 import json
 from pathlib import Path
@@ -9,8 +9,8 @@ import pytest
 from sklearn_ftest import FTestLinearRegression, Moments, from_json
 from tests.model.storage.test_json_format1 import rows, with_missing_values
 
-FOLDER = Path(__file__).parents[2] / "stored" / "format2"
-EXPECTED = json.loads((FOLDER / "expected.json").read_text())
+STORED = Path(__file__).parents[2] / "stored"
+FILES = [path for path in sorted(STORED.glob("format[23]/*.json")) if path.stem != "expected"]
 TABLES = ["coef_table", "term_table", "step_table", "excluded_table", "subset_table"]
 
 
@@ -35,10 +35,10 @@ def figures(estimator):
     return {name: np.asarray(values, float).tolist() for name, values in found.items()}
 
 
-@pytest.mark.parametrize("name", EXPECTED)
-def test_a_file_of_format_2_gives_its_figures(name):
-    text = (FOLDER / f"{name}.json").read_text(encoding="utf-8")
-    assert json.loads(text)["format"] == 2
+@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_released_file_gives_its_figures(path):
+    text = path.read_text(encoding="utf-8")
+    assert f"format{json.loads(text)['format']}" == path.parent.name
     found = figures(from_json(text))
-    for key, expected in EXPECTED[name].items():
+    for key, expected in json.loads(path.with_stem("expected").read_text())[path.stem].items():
         np.testing.assert_allclose(found[key], expected, rtol=1e-8, atol=1e-12, err_msg=key)
