@@ -23,7 +23,7 @@ from ._model.moments import Moments
 from ._report.formats import Summary
 from ._stats.least_squares.fit import FTest
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "BestSubsetSelector",
