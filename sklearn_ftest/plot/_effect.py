@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._linalg.arrays import Array
 from .._model import from_estimator as fitted
-from .._model.inference.reference_grid import held_outside, means_at
+from .._model.inference.reference_grid import means_at
 from .._model.parameters.choices import Language
 from .._report.numbers import significant
 from .._report.translations.plots import words_for
@@ -133,7 +133,7 @@ class EffectDisplay:
         title = words("fitted_mean", 100 * confidence)
         if hasattr(estimator, "selection_"):
             title = words("unadjusted", title)
-        if held_outside(model, points).keys() & set(model.schema.names()):
+        if len(model.coding.inputs_of(range(model.coding.n_products))) > len(names):
             title += "\n" + words("held")
         target_name = labels_of(estimator, labels).get(model.response, model.response)
         if (exposure := model.predictor.exposure) is not None:

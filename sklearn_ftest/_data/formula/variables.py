@@ -7,7 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._linalg.arrays import Array
-from .arithmetic import FUNCTIONS, OPERATORS, Written, write_function, write_number, write_operator
+from .arithmetic import (
+    COMPARISON,
+    FUNCTIONS,
+    OPERATORS,
+    Written,
+    write_function,
+    write_number,
+    write_operator,
+)
 
 
 class Function(NamedTuple):
@@ -60,6 +68,17 @@ class Variable:
     @property
     def is_indicator(self) -> bool:
         return self.functions == (MISSING,)
+
+    @property
+    def is_step(self) -> bool:
+        """Whether it reads its input only in comparisons, as I(x > 60) does."""
+        has_slope = [True]
+        for function, _ in self.functions:
+            if function in ("input", "number"):
+                has_slope.append(function == "input")
+            elif operator := OPERATORS.get(function):
+                has_slope[-2:] = [operator.binding != COMPARISON and any(has_slope[-2:])]
+        return not has_slope[-1]
 
     @property
     def argument(self) -> "Variable":

@@ -157,7 +157,8 @@ def held_outside(model: Model, at: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _has_share(model: Model, variable: Variable) -> bool:
-    return variable.is_indicator and (variable,) in model.coding.products
+    is_flag = variable.is_indicator or (variable.is_step and not variable.is_curve)
+    return is_flag and (variable,) in model.coding.products
 
 
 def two_codes(model: Model, name: str) -> list[int] | None:

@@ -147,3 +147,17 @@ def test_a_float32_equals_the_decimal_that_it_stands_for(table, test):
     model = FTestLinearRegression(formula=f"y ~ I({test})")
     expected = np.polyfit(1.0 * table.eval(test), table.y, 1)[:1]
     assert_allclose(model.fit(table.astype({"x": "float32"})).coef_, expected)
+
+
+@pytest.mark.parametrize("step", ["I(n > 0)", "I((n > 0) * (n < 3))"])
+def test_a_comparison_is_held_at_its_share_like_a_column_of_zeros_and_ones(step):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"n": rng.poisson(0.3, 200), "g": rng.choice(["a", "b"], 200)})
+    table["flag"] = (table["n"] > 0) & (table["n"] < (3 if "<" in step else np.inf))
+    target = table["flag"] + rng.normal(size=200)
+    found, expected = (
+        FTestLinearRegression(formula=f"g*{term}").fit(table, target).marginal_means("g")
+        for term in (step, "flag")
+    )
+    assert_allclose(found, expected)
+    assert found.attrs["held"] == {step: pytest.approx(table["flag"].mean())}
