@@ -19,6 +19,7 @@ from ..regression.base import Model
 from .reference_grid import estimates, grid_blocks, grid_rows, n_rows, slope_rows
 
 _OFFSET, _SHARE = "\0offset", "\0share"  # Keys that no input has.
+_NEGLIGIBLE = 1e-8
 
 
 class Population(NamedTuple):
@@ -49,12 +50,15 @@ class Population(NamedTuple):
         coef, rows = np.append(model.fit.intercept, model.fit.coef), grid_rows(model, at)
         line, exposure = rows @ coef, model.predictor.exposure
         level = line + at[_OFFSET] + (np.log(np.asarray(at[exposure])) if exposure else 0)
-        rises = shares * link.slope(level)
+        slopes = link.slope(level)
+        # Separated rows add nothing in the limit, so what diverges in them is not needed.
+        moving = shares * (slopes >= _NEGLIGIBLE * np.average(slopes, weights=shares))
+        rises = moving * slopes
         if name is None:
             return np.append(rises @ line - shares @ link.inverse(level), rises @ rows)
         moves = slope_rows(model, name, at)
         direct = np.ones(len(rows)) / np.asarray(at[name]) if name == exposure else 0 * shares
-        bends = shares * link.curvature(level) * (moves @ coef + direct)
+        bends = moving * link.curvature(level) * (moves @ coef + direct)
         return np.append(bends @ line - rises @ direct, rises @ moves + bends @ rows)
 
 

@@ -95,3 +95,20 @@ def test_a_selector_counts_positions_in_the_whole_table(is_averaged):
     selector = FTestForwardSelector(p_enter=1e-6).fit(rows, target)
     slope = selector.slopes(1, over=rows if is_averaged else None)
     assert_allclose(slope["estimate"], selector.coef_table().loc["x1", "coef"])
+
+
+@pytest.mark.filterwarnings("ignore:.*no finite estimates", "ignore:Not estimable")
+@pytest.mark.parametrize(
+    ("model", "target"),
+    [(FTestGLMRegression(family="poisson"), y), (FTestLogisticRegression(firth=False), y > 3)],
+)
+def test_a_level_without_events_adds_nothing_to_an_average(model, target):
+    is_other = (X["g"] != "c").to_numpy()
+    model.fit(X[is_other], target[is_other])
+    expected = [model.marginal_means("h", over=X[is_other]), model.slopes("x", over=X[is_other])]
+    model.fit(X, target * is_other)
+    found = [model.marginal_means("h", over=X), model.slopes("x", over=X)]
+    for table, others in zip(found, expected, strict=True):
+        columns = ["estimate", "stderr"]
+        assert_allclose(table[columns], others[columns] * is_other.mean(), rtol=1e-6)
+    assert model.marginal_means("g", over=X)["estimate"].isna().tolist() == [False, False, True]
