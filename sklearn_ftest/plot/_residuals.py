@@ -11,7 +11,17 @@ from .._model.from_estimator import diagnose, model_of
 from .._model.glm.model import LikelihoodModel
 from .._model.parameters.choices import Language
 from .._report.translations.plots import Words, words_for
-from ._drawing.canvas import ACCENT, MUTED, axes_grid, check_estimator, cloud
+from ._drawing.canvas import (
+    ACCENT,
+    MUTED,
+    PLAIN,
+    Labels,
+    axes_grid,
+    check_estimator,
+    cloud,
+    labels_of,
+    short,
+)
 from ._drawing.fonts import add_japanese_font
 from ._drawing.point_labels import label_points
 
@@ -42,6 +52,8 @@ class ResidualDisplay:
         The number of coefficients and the residual degrees of freedom, for Cook's contours.
     is_deviance : bool, default=False
         Whether the residuals are a likelihood model's deviance residuals.
+    target_label : str, optional
+        What the fitted values are of.
     language : {"en", "ja"}, default="en"
         The language of the captions.
 
@@ -64,6 +76,7 @@ class ResidualDisplay:
     _: KW_ONLY
     degrees: tuple[float, float] | None = None
     is_deviance: bool = False
+    target_label: str | None = None
     language: Language = "en"
 
     @classmethod
@@ -75,6 +88,7 @@ class ResidualDisplay:
         *,
         sample_weight: Any = None,
         ax: Any = None,
+        labels: Labels = None,
         language: Language = "en",
     ) -> Self:
         """Draw the residuals of a fitted model.
@@ -87,16 +101,18 @@ class ResidualDisplay:
             The rows and weights that were given to ``fit``.
         ax : Axes or four Axes, optional
             Where to draw; one Axes is divided into four. A new figure by default.
-        language : {"en", "ja"}, default="en"
-            The language of the captions.
+        labels, language
+            As in `sklearn_ftest.plot`. A label for the target is shown beside "Fitted".
         """
         check_estimator(estimator)
         rows = diagnose(estimator, X, y, sample_weight, cls.__name__).rows
-        if isinstance(model := model_of(estimator), LikelihoodModel):
-            return cls(rows, is_deviance=True, language=language).plot(ax=ax)
+        model = model_of(estimator)
+        label = labels_of(estimator, labels).get(model.response) if labels else None
+        if isinstance(model, LikelihoodModel):
+            return cls(rows, is_deviance=True, target_label=label, language=language).plot(ax=ax)
         fit = model.fit
         degrees = float(fit.null_model.n_coefficients(fit.rank)), fit.df_resid
-        return cls(rows, degrees=degrees, language=language).plot(ax=ax)
+        return cls(rows, degrees=degrees, target_label=label, language=language).plot(ax=ax)
 
     def plot(self, ax: Any = None) -> Self:
         """Draw on ``ax``, or on a new figure, and return the display."""
@@ -119,6 +135,9 @@ class ResidualDisplay:
             _cooks_contours(influence, *self.degrees, words)
         for axis, (title, x, y) in zip(self.axes_, _CAPTIONS, strict=True):
             axis.set(title=words(title), xlabel=words(x), ylabel=words(y))
+        if self.target_label is not None:
+            for axis in (self.ax_, scale):
+                axis.set_xlabel(f"{words('fitted')}: {short(self.target_label, 40)}", **PLAIN)
         if self.is_deviance:
             self.ax_.set_ylabel(words("deviance_residual"))
         for axis in (self.ax_, influence):

@@ -53,3 +53,11 @@ def test_labels_replace_names(name):
     texts = " ".join(text.get_text() for text in figure.findobj(Text))
     pyplot.close(figure)
     assert "Pressure" in texts and "血圧" not in texts
+
+
+def test_residual_plots_name_a_labelled_target():
+    display = draw("ResidualDisplay", "en", labels={"target": "Cost in $ or $"})
+    pyplot.close(display.figure_)
+    for axis in display.axes_[::2]:
+        assert axis.get_xlabel() == "Fitted: Cost in $ or $"
+        assert not axis.xaxis.label.get_parse_math()
