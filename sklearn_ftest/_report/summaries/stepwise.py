@@ -47,8 +47,9 @@ def selection_summary(
         table = brief_section(model, sections, labels, detail, titled)
         if isinstance(adjusted, pd.DataFrame) and detail.keep is not None:
             adjusted = adjusted[adjusted.index.isin(kept_terms(detail.keep, model))]
-        has_tests = isinstance(adjusted, pd.DataFrame)
-        sections = [*(_what_to_report(selection, adjusted, labels) if has_tests else []), table]
+        sections = [table]
+        if isinstance(adjusted, pd.DataFrame):
+            sections.insert(0, _adjusted(selection, adjusted, labels))
     else:
         if classes is not None:
             sections.append(class_levels(selection, classes, labels))

@@ -146,6 +146,13 @@ NOTE_WORDS = {
         "FMI is the fraction of missing information. Degrees of freedom are Barnard and Rubin's",
         "FMI は欠測情報の割合。自由度は Barnard-Rubin の方法による",
     ),
+    "journal:adjusted": ("Tests adjusted for selection", "変数選択の影響を調整した検定"),
+    "journal:coef_full": ("B in the full model", "全候補モデルの係数"),
+    "journal:p_adjusted": ("Adjusted p", "調整済みp値"),
+    "journal:adjusted_note": (
+        "Each tests the coefficient in the model with all candidates, given that it was selected.",
+        "全候補を含むモデルの係数を、その変数が選択されたという条件のもとで検定。",
+    ),
     "journal:max_terms": ("at most {0} terms", "最大 {0} 項"),
     "journal:max_vif": ("no VIF over {0:g}", "VIF は {0:g} 以下"),
     **{
