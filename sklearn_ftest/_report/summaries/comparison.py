@@ -281,6 +281,8 @@ def _result_notes(result: Result, labels: Labels, has_changes: bool) -> list[str
     model = result.model
     coding, schema = model.coding, model.schema
     notes += remark_lines(result, labels)
+    if isinstance(result, Crude) and len({("firth",) in fit.remarks for fit in result.fits}) > 1:
+        notes.append(_word(labels, "crude_penalty"))
     if has_changes:
         notes += [_word(labels, key) for key, *_ in model.remarks if key in JOURNAL_WORDS]
     if model.moments.dropped_rows.n_rows:

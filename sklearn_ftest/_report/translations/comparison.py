@@ -31,6 +31,10 @@ JOURNAL_WORDS = {
         "The crude model of an interaction includes its main effects",
         "交互作用の未調整モデルは、その主効果を含む",
     ),
+    "crude_penalty": (
+        "Among the crude models, only those with separation use Firth's penalty",
+        "未調整のモデルでは、分離のあるものだけに Firth の罰則を用いた",
+    ),
     "reference": ("Reference", "基準"),
     "with_ci": ("{0} ({1:g}% CI)", "{0}({1:g}% 信頼区間)"),
     "to": (" to ", "\N{WAVE DASH}"),
@@ -152,6 +156,11 @@ NOTE_WORDS = {
     "journal:adjusted_note": (
         "Each tests the coefficient in the model with all candidates, given that it was selected.",
         "全候補を含むモデルの係数を、その変数が選択されたという条件のもとで検定。",
+    ),
+    "journal:profiled": (
+        "Tests and intervals for {0} are from the penalised profile likelihood, and any others "
+        "are Wald's",
+        "罰則付きプロファイル尤度による検定と区間: {0}(他は Wald 法)",
     ),
     "journal:max_terms": ("at most {0} terms", "最大 {0} 項"),
     "journal:max_vif": ("no VIF over {0:g}", "VIF は {0:g} 以下"),

@@ -103,6 +103,17 @@ def test_table_two_of_a_selector(data, tmp_path):
     assert written.cell(1, 1).text == cell
 
 
+def test_only_the_crude_fit_that_separates_is_penalised(data):
+    table = data.assign(died=data["died"].mask(data["ward"] == "b", 0))
+    with pytest.warns(UserWarning, match="separated"):
+        model = FTestLogisticRegression(formula="age + ward").fit(table, "died")
+    found = compare_crude(model, table, "died")
+    expected = smf.logit("died ~ age", table).fit(disp=0).params["age"]
+    assert found.coefficients["Crude"]["age"] == pytest.approx(expected)
+    assert np.isfinite(found.coefficients["Crude"]["ward[b]"])
+    assert "only those with separation use Firth's penalty" in str(found)
+
+
 def test_each_model_has_its_own_reference_row(data):
     formulas = ["ward", "C(ward, reference='b')"]
     models = [FTestLinearRegression(formula=f).fit(data, "score") for f in formulas]

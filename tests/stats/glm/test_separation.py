@@ -62,7 +62,8 @@ def test_every_table_has_the_profile(cov_type):
     found = model.pvalues_[place], model.term_table().p["arm"], pair.p, contrast.table.p.iloc[0]
     assert_allclose([*found, model.f_test("arm").p, contrast.p], TREATED["p"], 1e-5)
     assert_allclose(np.exp([-pair.upper, -pair.lower]), [0.000364130, 0.4398725], 2e-5)
-    assert "profile intervals for: arm[treated]" in str(model.summary(columns=["odds_ratio", "ci"]))
+    table = model.summary(columns=["odds_ratio", "ci"])
+    assert "for arm[treated] are from the penalised profile likelihood" in str(table)
 
 
 @pytest.mark.parametrize(
