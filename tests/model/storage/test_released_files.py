@@ -1,4 +1,4 @@
-"""The files that releases since 0.3.0 wrote still open, and give the figures that they gave then."""
+"""The files that releases since 0.3.0 wrote still open, and give the figures that they gave."""
 
 import json
 from pathlib import Path

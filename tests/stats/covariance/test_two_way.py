@@ -80,7 +80,7 @@ def test_a_search_tests_as_the_larger_model_does():
     expected = FIXEST[FIXEST["case"] == "plain"]["p"].iloc[-1]
     assert_allclose(selector.excluded_table()["p"], [expected], rtol=1e-6)
     compare_blocks(PANEL, "y", [["x"], ["z"]], estimator=clustered(), groups=BOTH)
-    with pytest.raises(ValueError, match="no split into halves"):
+    with pytest.raises(ValueError, match="no resample keeps two-way clusters whole"):
         selector.stability_table(PANEL, "y", groups=BOTH)
 
 
