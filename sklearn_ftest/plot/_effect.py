@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._linalg.arrays import Array
 from .._model import from_estimator as fitted
-from .._model.inference.reference_grid import means_at
+from .._model.inference.reference_grid import means_at, refuse_absorbed
 from .._model.parameters.choices import Language
 from .._report.numbers import significant
 from .._report.translations.plots import words_for
@@ -124,6 +124,7 @@ class EffectDisplay:
         model = fitted.table_model(estimator)
         model.check_inference(cls.__name__)
         names = shown_inputs(model, feature, by)
+        refuse_absorbed(model, names[:1])
         seen = {} if X is None else observed(model, X, names)
         grid = effect_grid(model, names, seen)
         points = {name: grid.get_level_values(name) for name in names}

@@ -30,6 +30,7 @@ from .reference_grid import (
     grid_rows,
     held_outside,
     means_at,
+    refuse_absorbed,
     slopes_at,
     two_codes,
 )
@@ -129,7 +130,9 @@ def marginal_means(
     model: Model, by: Any, at: Any, confidence: float, over: Population | None
 ) -> pd.DataFrame:
     model.check_inference("marginal_means")
-    return _on_grid(model, None, _grid(model, by, at, "mean"), confidence, over)
+    grid = _grid(model, by, at, "mean")
+    refuse_absorbed(model, grid.points)
+    return _on_grid(model, None, grid, confidence, over)
 
 
 def pairwise(model: Model, by: Any, at: Any, adjust: str, confidence: float) -> pd.DataFrame:
@@ -137,6 +140,7 @@ def pairwise(model: Model, by: Any, at: Any, adjust: str, confidence: float) -> 
     if adjust not in get_args(Adjustment):
         raise ValueError(f"adjust must be one of {quoted(get_args(Adjustment))}; got {adjust!r}.")
     points, labels, held = _grid(model, by, at, "mean")
+    refuse_absorbed(model, points.keys() - held.keys())
     if not 2 <= len(labels) <= _MAX_COMPARED:
         raise ValueError(
             f"by={by!r} and at make {len(labels):,} mean(s), and pairwise compares from 2 to "
@@ -170,6 +174,7 @@ def slopes(
 ) -> pd.DataFrame:
     model.check_inference("slopes")
     name = _input_name(model, x, "x")
+    refuse_absorbed(model, [name])
     if model.coding.factor_of(Variable(name)) is not None:
         raise ValueError(f"{name!r} is a category and has no slope. Use marginal_means({name!r}).")
     return _on_grid(model, name, _grid(model, by, at, name, around_mean), confidence, over)

@@ -1,7 +1,7 @@
 """Reference grids: what a model predicts with some inputs fixed and the rest averaged."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import reduce
 from typing import Any
 
@@ -101,6 +101,16 @@ def estimates(
     """Estimate and test rows of `grid_rows`, or combinations of them. NaN if not estimable."""
     check_number(confidence, "confidence", 0, 1, closed=False)
     return pd.DataFrame(model.centred_estimates.table_of(rows, confidence, value))
+
+
+def refuse_absorbed(model: Model, names: Iterable[str]) -> None:
+    """An absorbed column's interactions have coefficients, but its own effects are not rows."""
+    if absorbed := [name for name in names if name in model.predictor.absorbed]:
+        raise ValueError(
+            f"{absorbed[0]!r} is absorbed, so its own effects have no errors and means cannot "
+            f"follow it. Move it from absorb to the formula, as C({absorbed[0]}), or ask for "
+            f"another column's slopes with by={absorbed[0]!r}."
+        )
 
 
 def n_rows(at: Mapping[str, Any]) -> int:

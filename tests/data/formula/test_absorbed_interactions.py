@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from sklearn_ftest import FTestForwardSelector, FTestLinearRegression, from_json
+from sklearn_ftest.plot import EffectDisplay
 
 PANEL = pd.read_csv(Path(__file__).parents[2] / "tables" / "event_study.csv")
 ABSORB = ["unit", "year"]
@@ -61,3 +62,23 @@ def test_splits_need_not_choose_a_marked_category():
     )
     found = selector.stability_table(table, "y", n_splits=2, random_state=0)
     assert found["frequency"].to_dict() == {"noise": 1, "dose:year": 0}
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda model: model.marginal_means("year"),
+        lambda model: model.marginal_means("x", at={"year": 2011}, over=PANEL.assign(x=1)),
+        lambda model: model.pairwise("year", at={"year": [2010, 2011]}),
+        lambda model: model.slopes("year"),
+        lambda model: EffectDisplay.from_estimator(model, "year", by=False),
+    ],
+)
+def test_means_along_an_absorbed_column_are_refused_since_they_would_lack_its_effects(ask):
+    table = PANEL.assign(x=PANEL.index % 7)
+    model = FTestLinearRegression(formula="y ~ x + x:year", absorb=ABSORB).fit(table)
+    with pytest.raises(ValueError, match="'year' is absorbed"):
+        ask(model)
+    at = {"year": 2011}
+    step = model.pairwise("x", at=at | {"x": [1, 0]})["estimate"]
+    assert_allclose(step, model.slopes("x", at=at)["estimate"])
