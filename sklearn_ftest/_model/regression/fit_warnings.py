@@ -28,7 +28,8 @@ def _relations(fit: LinearFit, coding: Coding) -> str:
     relations, names, found = solution.relations, coding.product_names(), []
     for place in np.unique(owner[solution.aliased]):
         is_source = relations[owner[solution.aliased] == place].any(axis=0)
-        if sources := [repr(names[j]) for j in np.unique(owner[solution.kept[is_source]])]:
+        places = np.unique(owner[solution.kept[is_source]])
+        if sources := ["its other columns" if j == place else repr(names[j]) for j in places]:
             found.append(f" {names[place]!r} follows from {listing(sources, _MOST_SOURCES)}.")
     return "".join(found[:_MOST_RELATIONS])
 

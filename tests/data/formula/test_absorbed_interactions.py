@@ -17,7 +17,7 @@ ABSORB = ["unit", "year"]
 @pytest.mark.parametrize("table", [PANEL, pl.from_pandas(PANEL).lazy()], ids=["memory", "lazy"])
 def test_an_event_study_has_the_figures_of_fixest(table):
     model = FTestLinearRegression(formula="y ~ dose:C(year)", absorb=ABSORB, cov_type="cluster")
-    with pytest.warns(UserWarning, match=r"dose:year\[2013\]"):
+    with pytest.warns(UserWarning, match=r"dose:year\[2013\].*follows from its other columns"):
         model.fit(table, groups="unit")
     found = model.coef_table()[:3]
     assert_allclose(found["coef"], [-1.39777137988, -1.66677841324, -0.41573120681], rtol=1e-9)
