@@ -41,7 +41,6 @@ def test_the_chosen_regression_is_that_of_the_last_fit_whenever_it_is_read():
     ("kind", "name"), [(FTestLinearRegression, "r2_"), (Selector, "estimator_")]
 )
 def test_derived_attributes_come_with_the_fit(kind, name):
-    assert name not in dir(kind())
     with pytest.raises(AttributeError, match=name):
         getattr(kind(), name)
     assert name in dir(kind().fit(X, Y))

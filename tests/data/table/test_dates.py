@@ -142,10 +142,11 @@ def test_unambiguous_spellings(cell, moment):
 @pytest.mark.parametrize("kind", ["DATE", "TIMESTAMP", "TIMESTAMPTZ", "TIMESTAMP_NS"])
 def test_infinity_is_no_day(kind, sign):
     cell = f"CASE WHEN range = 4 THEN '{sign}infinity' ELSE '2020-01-1' || range END"
-    rows = duckdb.sql(f"SELECT ({cell})::{kind} AS until, cos(range) AS y FROM range(9)")
+    query = f"SELECT ({cell})::{kind} AS until, cos(range) AS y FROM range(9)"
+    rows = duckdb.sql(query)
     model = FTestLinearRegression().fit(rows.filter("isfinite(until)"), "y")
-    arrow = pa.table(rows)
-    for table in rows, arrow, rows.pl(), arrow.to_pandas(types_mapper=pd.ArrowDtype):
+    arrow = pa.table(duckdb.sql(query))
+    for table in rows, arrow, duckdb.sql(query).pl(), arrow.to_pandas(types_mapper=pd.ArrowDtype):
         for method in FTestLinearRegression().fit, model.score:
             with pytest.raises(ValueError, match="'until' holds the date 'infinity'"):
                 method(table, "y")
@@ -166,7 +167,10 @@ STARTS = (PERIODS["when"].dt.start_time - pd.Timestamp(0)).dt.days.to_numpy()
     ],
 )
 def test_a_period_is_its_start(container):
-    model = FTestLinearRegression(missing="drop").fit(container(PERIODS), "y")
+    table = container(PERIODS)
+    if isinstance(table, pl.DataFrame) and table["when"].dtype == pl.Int64:
+        pytest.skip("This polars turns periods into plain numbers.")
+    model = FTestLinearRegression(missing="drop").fit(table, "y")
     assert_allclose([*model.coef_, model.intercept_], line(STARTS))
 
 

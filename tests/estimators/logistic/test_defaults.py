@@ -121,7 +121,7 @@ def test_a_large_model_keeps_no_rows(kind, request):
         assert each.term_table().attrs["test"] == "Wald"
         assert_allclose(each.term_table().p["a"], exact.coef_table().p["a"], 1e-6)
         assert_allclose(each.term_table(X, Y), exact.term_table(), 1e-6)
-        assert str(each.summary(X, Y)) == str(exact.summary())
+        assert str(each.summary(X, Y)) == str(exact.summary(X, Y))
     lazy = pl.from_pandas(X.assign(y=Y)).lazy()
     assert_allclose(model.term_table(lazy, "y"), exact.term_table(), 1e-6)
     assert ("keeps no rows" in str(model.summary())) == ("g" in model.term_table().index)

@@ -229,7 +229,7 @@ DAYS = pd.date_range("2020-01-01", periods=3)
 
 
 def in_duckdb(expression):
-    return duckdb.connect().from_df(SIZED).select(f"x, y, {expression} as k")
+    return duckdb.from_df(SIZED).select(f"x, y, {expression} as k")
 
 
 def in_polars(expression):
