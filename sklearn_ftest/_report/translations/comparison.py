@@ -32,8 +32,8 @@ JOURNAL_WORDS = {
         "交互作用の未調整モデルは、その主効果を含む",
     ),
     "crude_penalty": (
-        "Among the crude models, only those with separation use Firth's penalty",
-        "未調整のモデルでは、分離のあるものだけに Firth の罰則を用いた",
+        "Only the models with separation use Firth's penalty",
+        "分離のあるモデルだけに Firth の罰則を用いた",
     ),
     "reference": ("Reference", "基準"),
     "with_ci": ("{0} ({1:g}% CI)", "{0}({1:g}% 信頼区間)"),

@@ -111,7 +111,7 @@ def test_only_the_crude_fit_that_separates_is_penalised(data):
     expected = smf.logit("died ~ age", table).fit(disp=0).params["age"]
     assert found.coefficients["Crude"]["age"] == pytest.approx(expected)
     assert np.isfinite(found.coefficients["Crude"]["ward[b]"])
-    assert "only those with separation use Firth's penalty" in str(found)
+    assert "Crude: Only the models with separation use Firth's penalty." in str(found)
 
 
 def test_each_model_has_its_own_reference_row(data):
