@@ -76,7 +76,10 @@ class ExtensionScores(Scores):
         scores = np.empty((self.width, len(residuals)))
         for batch, out in zip(self.batches, self._by_batch(scores), strict=True):
             columns = batch.columns.ravel()
-            new = part.select(columns).block(slice(None)).T
+            if part.sparse is None:
+                new = np.asarray(part.dense).T[part.stored[columns]]
+            else:
+                new = part.select(columns).block(slice(None)).T
             new -= axes.means[columns, None]
             new -= explained[start : (start := start + len(columns))]
             new -= axes.remainders[columns, None]

@@ -56,7 +56,9 @@ class Axes(NamedTuple):
         spread, means = np.zeros((design.n_columns, coef.shape[1])), np.empty(design.n_columns)
         spread[design.stored[self.kept]], means[design.stored] = coef, self.means[:-1]
         level = means[n_dense:] @ spread[n_dense:] + self.remainders[:-1][self.kept] @ coef
-        out = (part.dense - means[:n_dense]) @ spread[:n_dense]
+        # A search's model keeps few of the columns that it reads, and wants a row for each result.
+        used = np.flatnonzero(spread[:n_dense].any(axis=1))
+        out = (spread[used].T @ (np.asarray(part.dense)[:, used] - means[used]).T).T
         out -= level
         return out if part.sparse is None else np.add(out, part.sparse @ spread[n_dense:], out=out)
 
