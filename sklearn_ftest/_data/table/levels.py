@@ -29,9 +29,9 @@ def level_key(level: Any) -> str:
     """Return the text that all forms of one level share, such as "1" for 1, 1.0 and " 1"."""
     if isinstance(level, str):
         text = _cleaned(level)
-        if printed := _PRINTED.fullmatch(text):
+        if "." in text and (printed := _PRINTED.fullmatch(text)):
             return printed[1]
-        if _MOMENT.fullmatch(text) and is_date(text):
+        if ":" in text and _MOMENT.fullmatch(text) and is_date(text):
             return level_key(pd.Timestamp(text))
         return _TRUTH_VALUES.get(text, text)
     if isinstance(level, bytes):
