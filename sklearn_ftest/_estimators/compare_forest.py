@@ -170,7 +170,7 @@ def compare_with_forest(
     if options.target == "auto" and forest is not None and is_classifier(forest):
         options = replace(options, target="classes")
     source = options.open(X, y, groups=groups)
-    search = selector._search_of_rows()  # noqa: SLF001
+    search = selector._fit_of_rows()  # noqa: SLF001
     forest = _forest_for(source.require_sample("compare_with_forest"), options, forest)
     with progress("Selecting on all rows"):
         return ForestComparison(*compare(source, search, options, forest, cv, n_jobs, random_state))

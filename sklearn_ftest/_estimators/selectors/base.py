@@ -109,13 +109,10 @@ class Selector(SelectorMixin, EstimatesMixin, ModelMixin, auto_wrap_output_keys=
         if "order_" in vars(self):
             self.order_ = places[self.order_]
 
-    def _search_of_rows(self) -> Search:
+    def _fit_of_rows(self) -> Search:
         """Return the search, to be run quietly on parts of a table that is read once."""
         self._checked_search_options()
         return partial(_search_rows, type(self)(**self.get_params(deep=False)))
-
-    def _fit_of_rows(self) -> Search:
-        return self._search_of_rows()
 
     def _store(self, selection: Selection, options: FitOptions, **more: Any) -> Self:
         rule, predictor = selection.rule, selection.predictor
@@ -275,7 +272,7 @@ class Selector(SelectorMixin, EstimatesMixin, ModelMixin, auto_wrap_output_keys=
         """
         options = fit_options(self)
         sample = self._to_resample(X, y, sample_weight, groups, "stability_table")
-        search, joined = self._search_of_rows(), self.feature_groups
+        search, joined = self._fit_of_rows(), self.feature_groups
         with progress("Preparing the candidates"):
             return stability_table(sample, search, options, joined, n_splits, random_state, n_jobs)
 

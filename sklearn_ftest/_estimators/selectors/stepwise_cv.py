@@ -204,13 +204,13 @@ class FTestForwardSelectorCV(Selector, PredictorMixin):
         source, search_options = cast(Source, data), self._checked_search_options()
         return select_by_cv(source, self.cv, self.p_enters, options, search_options, **metadata)[0]
 
-    def _search_of_rows(self) -> Search:
+    def _fit_of_rows(self) -> Search:
         if isinstance(self.cv, Iterable):
             raise ValueError(
                 f"The selector's cv is a {type(self.cv).__name__} of splits, which cannot apply "
                 "inside other folds. Give it a number of folds or a splitter."
             )
-        return super()._search_of_rows()
+        return super()._fit_of_rows()
 
     def _write_fit(self) -> dict[str, Any]:
         body = super()._write_fit()
