@@ -4,6 +4,7 @@ import numpy as np
 
 from .._linalg.arrays import Array
 from .glm.family import Family
+from .glm.risks import Risks
 
 _MOST_STEPS = 40
 
@@ -17,7 +18,8 @@ def performance(
         error = shares @ (y - eta) ** 2
         return {"r2": _explained(error, shares @ (y - shares @ y) ** 2), "rmse": np.sqrt(error)}
     if family.kind == "logistic":
-        return {"auc": _auc(y, eta, shares), "brier": shares @ (y - family.link.inverse(eta)) ** 2}
+        risks = Risks.at(eta, y, weights)
+        return {"auc": risks.auc()[0], "brier": risks.brier()[0]}
     null = np.full(len(y), np.log(shares @ y))
     error, total = (shares @ family.deviance_residuals_weights(each, y)[0] for each in (eta, null))
     return {"d2": _explained(error, total)}
@@ -29,13 +31,6 @@ def _shares(weights: Array | None, n: int) -> Array:
 
 def _explained(error: Array | float, total: Array | float) -> float:
     return float(1 - error / total) if total > 0 else np.nan
-
-
-def _auc(y: Array, eta: Array, shares: Array) -> float:
-    """scikit-learn's takes as long as a small fit, to check its arguments."""
-    ranks = np.unique(eta.round(10), return_inverse=True)[1]  # Rounding must not break ties.
-    events, others = np.bincount(ranks, shares * y), np.bincount(ranks, shares * (1 - y))
-    return events @ (others.cumsum() - others / 2) / (events.sum() * others.sum())
 
 
 def calibration_slope(

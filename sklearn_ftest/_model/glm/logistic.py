@@ -9,13 +9,12 @@ import numpy as np
 from ..._data.messages import quoted
 from ..._data.table.levels import Factor
 from ..._stats.glm.family import Summing
-from ..._stats.glm.risks import Risks
+from ..._stats.glm.risks import DECIMALS, Risks
 from ..regression.predictor import Predictor
 from .model import LikelihoodModel
 
-# Logits that agree to so many decimals are tied. Those of a long lazy table get few, which bounds
-# the size of their tally.
-_DECIMALS, _FEW_DECIMALS, _MANY_ROWS = 10, 4, 2**20
+# The logits of a long lazy table get few decimals, which bounds the size of their tally.
+_FEW_DECIMALS, _MANY_ROWS = 4, 2**20
 _SCORES = "auc", "auc_lower", "auc_upper", "brier", "brier_lower", "brier_upper"
 _TEST = "hosmer_lemeshow", "df_groups", "hosmer_lemeshow_pvalue"
 
@@ -41,7 +40,7 @@ class LogisticModel(LikelihoodModel):
         return found | {"nagelkerke_r2": float(np.expm1(-gain / n) / np.expm1(-most / n))}
 
     def goodness(self, summed: Summing, is_lazy: bool = False) -> dict[str, float]:
-        decimals = _FEW_DECIMALS if is_lazy and self.moments.n_samples > _MANY_ROWS else _DECIMALS
+        decimals = _FEW_DECIMALS if is_lazy and self.moments.n_samples > _MANY_ROWS else DECIMALS
         risks = summed(partial(Risks.of, self.coef, self.fit.null_model.frequency, decimals))
         found = dict(zip(_SCORES, [*risks.auc(), *risks.brier()], strict=True))
         if test := risks.hosmer_lemeshow():

@@ -11,6 +11,8 @@ from ..distributions import chi2_tail, t_quantile
 from ..least_squares.fit_measures import divide
 
 _N_GROUPS = 10
+# Logits that agree to so many decimals are tied.
+DECIMALS = 10
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,23 @@ class Risks:
 
     @classmethod
     def of(cls, coef: Array, frequency: bool, decimals: int, rows: Rows) -> "Risks":
-        logits = (rows.design.dot(coef[1:]) + coef[0]).round(decimals)
-        given = 1.0 if rows.weights is None else rows.weights
-        weights = np.array([1 - rows.target, rows.target]) * given
-        return cls._tallied(logits, weights, weights if frequency else weights * given)
+        logits = rows.design.dot(coef[1:]) + coef[0]
+        return cls.at(logits, rows.target, rows.weights, frequency, decimals)
+
+    @classmethod
+    def at(
+        cls,
+        logits: Array,
+        y: Array,
+        weights: Array | None,
+        frequency: bool = False,
+        decimals: int = DECIMALS,
+    ) -> "Risks":
+        given = 1.0 if weights is None else weights
+        weights = np.array([1 - y, y]) * given
+        return cls._tallied(
+            logits.round(decimals), weights, weights if frequency else weights * given
+        )
 
     @classmethod
     def _tallied(cls, logits: Array, weights: Array, squares: Array) -> "Risks":
