@@ -228,6 +228,10 @@ class Rows:
         """A column for each target."""
         return self.target if self.target.ndim == 2 else self.target[:, None]
 
+    @property
+    def offset_or_zero(self) -> Array | float:
+        return 0.0 if self.offset is None else self.offset
+
     @cached_property
     def root_weights(self) -> Array | None:
         return None if self.weights is None else np.sqrt(self.weights)

@@ -158,7 +158,7 @@ def _range(bend: Bend, rows: Rows, sample: Sample) -> Range:
 def _log_range(rows: Rows, sample: Sample) -> Range:
     """Return the range of the log of the target, for one unit of any exposure."""
     with np.errstate(divide="ignore"):
-        values = np.log(rows.target) - (0.0 if rows.offset is None else rows.offset)
+        values = np.log(rows.target) - rows.offset_or_zero
     return float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
 
 

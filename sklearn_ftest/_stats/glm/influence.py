@@ -14,7 +14,7 @@ from .family import Family
 def row_influence(family: Family, fit: LinearFit, rows: Rows) -> dict[str, Array]:
     """Return each figure of the rows. Under frequency weights, they are those of one copy."""
     design, null_model = rows.design, fit.null_model
-    eta = design.dot(fit.coef) + fit.intercept + (0.0 if rows.offset is None else rows.offset)
+    eta = design.dot(fit.coef) + fit.intercept + rows.offset_or_zero
     deviances, slopes, working = family.deviance_residuals_weights(eta, rows.target)
     given = np.ones(design.n_rows) if rows.weights is None else rows.weights
     precision = 1.0 if null_model.frequency else given

@@ -97,7 +97,7 @@ def _r_factor(values: Array, eps: Array) -> RFactor:
 def _rows_in_doubt(setup: NewtonSetup, maximum: Maximum, kept: Array, rows: Rows) -> list[RFactor]:
     """Return their R factor, in a list that is empty if there are none."""
     coef, unit = maximum.coef, setup.family.unit(maximum.deviance, setup.null)
-    eta = rows.design.dot(coef[1:]) + coef[0] + (0.0 if rows.offset is None else rows.offset)
+    eta = rows.design.dot(coef[1:]) + coef[0] + rows.offset_or_zero
     doubt = setup.family.deviance_residuals_weights(eta, rows.target)[0] / (2 * unit)
     if rows.weights is not None:
         doubt *= np.maximum(rows.weights / setup.mean_weight, _LIGHTEST)

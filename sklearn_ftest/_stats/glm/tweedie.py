@@ -78,7 +78,7 @@ class Tweedie(Family):
 
     def _null_sums(self, rows: Rows) -> Array:
         y, weights = rows.target, 1.0 if rows.weights is None else rows.weights
-        offset = np.zeros(1) if rows.offset is None else rows.offset
+        offset = rows.offset_or_zero
         counted = weights * np.exp((1 - self.power) * offset) * np.ones(len(y))
         constants = np.zeros(1)
         if self.name == "poisson":
@@ -90,7 +90,7 @@ class Tweedie(Family):
         )
 
     def _deviance(self, level: float, rows: Rows) -> float:
-        eta = np.full(len(rows.target), level) + (0.0 if rows.offset is None else rows.offset)
+        eta = np.full(len(rows.target), level) + rows.offset_or_zero
         deviances = self.deviance_residuals_weights(eta, rows.target)[0]
         return float(deviances.sum() if rows.weights is None else deviances @ rows.weights)
 
