@@ -34,11 +34,16 @@ class Labelled(NamedTuple):
         if levels.dtype == own.dtype and levels.equals(own):
             return self.codes
         if _are_numbers(own) and _are_numbers(levels):
-            return np.append(levels.get_indexer(own), -1)[self.codes]
-        # Keys are slow to make, and most levels are found without them.
-        places = levels.astype(object).get_indexer(own.astype(object))
-        if (places < 0).any():
-            places = levels.map(level_key).get_indexer(own.map(level_key))
+            places = levels.get_indexer(own)
+            is_open = (places < 0) & (own % 1 != 0)  # A fraction may have been stored in float32.
+        else:
+            places = levels.astype(object).get_indexer(own.astype(object))
+            is_open = places < 0
+        # Keys are slow to make, so only the levels without a match get them.
+        if is_open.any():
+            free = np.setdiff1d(np.arange(len(levels)), places, assume_unique=True)
+            by_key = dict(zip(map(level_key, levels[free]), free.tolist(), strict=True))
+            places[is_open] = [by_key.get(level_key(level), -1) for level in own[is_open]]
         return np.append(places, -1)[self.codes]
 
 

@@ -99,9 +99,13 @@ def _alike(texts: Iterable[str], key: Callable[[str], str]) -> str:
 
 def distinct(levels: Iterable[Any]) -> dict[str, Any]:
     """Return each level once, by key: as first seen, or in its plain spelling if that occurs."""
+    return by_key((level_key(level), level) for level in levels)
+
+
+def by_key(keyed: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Do as `distinct` does, for levels whose keys are known."""
     found: dict[str, Any] = {}
-    for level in levels:
-        key = level_key(level)
+    for key, level in keyed:
         if key not in found:
             found[key] = _tidied(level)
         elif isinstance(level, str) and isinstance(found[key], str) and level.strip() == key:
@@ -110,9 +114,11 @@ def distinct(levels: Iterable[Any]) -> dict[str, Any]:
 
 
 def _tidied(level: Any) -> Any:
+    if isinstance(level, str):
+        return level.strip()
     if isinstance(level, float | np.floating | Decimal) and abs(float(level)) < 2**53:
         return int(level) if level == int(level) else level
-    return level.strip() if isinstance(level, str) else level
+    return level
 
 
 def in_order(levels: Iterable[Any]) -> list[Any]:

@@ -13,7 +13,7 @@ import pandas as pd
 from ..._linalg.arrays import EPS, Array
 from .column_types import as_numpy, plain
 from .dates import as_days, is_date
-from .levels import Factor, as_text, distinct, in_order, level_key, warn_of_merging
+from .levels import Factor, as_text, by_key, distinct, in_order, level_key, warn_of_merging
 from .text_checks import are_dates, describe_dates, describe_numbers
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
@@ -117,11 +117,14 @@ def _code(column: Any, is_category: bool) -> Coded:
     if is_text:
         found = list(map(as_text, found))
     declared = distinct(_declared(column)) if is_category else {}
+    keys = list(map(level_key, found))
+    present = by_key(zip(keys, found, strict=True))
     # A blank cell is a missing value, as it is in a spreadsheet.
-    others = [level for key, level in distinct(found).items() if key and key not in declared]
-    factor = Factor((*declared.values(), *in_order(others)), (), tuple(declared.values()), is_text)
-    place = {key: i for i, key in enumerate(factor.keys)}
-    recode = np.array([*(place.get(level_key(level), -1) for level in found), -1])
+    others = {level: key for key, level in present.items() if key and key not in declared}
+    ordered = in_order(others)
+    factor = Factor((*declared.values(), *ordered), (), tuple(declared.values()), is_text)
+    place = {key: i for i, key in enumerate([*declared, *map(others.get, ordered)])}
+    recode = np.array([*(place.get(key, -1) for key in keys), -1])
     return without_unused(factor, recode[codes])
 
 

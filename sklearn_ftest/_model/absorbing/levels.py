@@ -22,10 +22,14 @@ from ..._linalg.arrays import Array
 
 @dataclass(frozen=True)
 class Levels(PlainState):
-    """The levels of each category by its name, the one with the most first."""
+    """The levels of each category by its name, the one with the most first.
+
+    Those that ``are_merged`` from several chunks have lost their order.
+    """
 
     by_name: dict[str, pd.Index]
     declared: dict[str, tuple[Any, ...]]
+    are_merged: bool
 
     @property
     def sizes(self) -> list[int]:
@@ -44,6 +48,8 @@ class Levels(PlainState):
         levels, declared = self.by_name[name], self.declared[name]
         if levels.dtype.kind in "iuf" and not declared:
             return pd.Series(values, levels).sort_index()
+        if not self.are_merged:
+            return pd.Series(values, levels.tolist())
         order = pd.Index(declared or in_order(levels), dtype=object)
         rows = np.argsort(Labelled(np.arange(len(levels)), levels).among(order), kind="stable")
         return pd.Series(values[rows], levels[rows].tolist())
@@ -83,7 +89,8 @@ def without_singletons(source: Source, weights_count: bool) -> tuple[Source, Lev
             name: count.index if (count > 1).all() else count.index[count > 1]
             for name, count in counts.items()
         }
-        levels = Levels(dict(sorted(kept.items(), key=lambda item: -len(item[1]))), declared)
+        by_size = dict(sorted(kept.items(), key=lambda item: -len(item[1])))
+        levels = Levels(by_size, declared, are_merged=source.is_lazy)
         _check_sizes(levels)
         if not any((count == 1).any() for count in counts.values()):
             return source, levels, n_given - n_rows

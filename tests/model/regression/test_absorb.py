@@ -314,3 +314,9 @@ def test_a_row_with_a_frequency_of_two_is_no_singleton():
     repeated = fit(PANEL.loc[PANEL.index.repeat(counts)])
     assert (counts[~PANEL.index.isin(FULL.index)] == 2).any()
     assert (found.r2_, found.df_resid_) == pytest.approx((repeated.r2_, repeated.df_resid_))
+
+
+@pytest.mark.parametrize("types", [("float64", "float32"), ("float32", "float64")])
+def test_a_level_in_float32_is_the_decimal_that_was_rounded_to_it(types):
+    fitted, new = (FULL.assign(year=(FULL.year / 10).astype(each)) for each in types)
+    assert fit(fitted).predict(new) == pytest.approx(fit().predict(FULL))
