@@ -10,8 +10,8 @@ from .features import as_frame
 from .row_values import read_numbers
 
 
-def read_exposure(X: Any, name: str, table: Table, missing: str) -> Array:
-    """Return the column of that name. Only rows that may be left out may lack their value."""
+def read_offset(X: Any, name: str, table: Table, missing: str, is_idle: Any = False) -> Array:
+    """Return the log of that column. Rows that do not count, being idle, may hold anything."""
     frame = as_frame(X)
     if frame is None or name not in frame.columns:
         raise ValueError(
@@ -20,22 +20,19 @@ def read_exposure(X: Any, name: str, table: Table, missing: str) -> Array:
         )
     subject = f"The exposure {name!r}"
     values = read_numbers(frame.get_column(name).to_native(), subject, X, table).astype(np.float64)
+    values[is_idle] = 1.0
     if missing not in ("drop", "keep") and (n_missing := np.isnan(values).sum()):
         raise ValueError(
             f"{subject} is missing in {n_missing:,} row(s), and is never imputed. Fill it in, or "
             'pass missing="drop" to leave those rows out.'
         )
-    return values
-
-
-def offset_of(exposure: Array, name: str) -> Array:
-    if (is_bad := (exposure <= 0) | (exposure == np.inf)).any():
+    if (is_bad := (values <= 0) | (values == np.inf)).any():
         raise ValueError(
-            f"The exposure {name!r} must be positive and finite, but is {exposure[is_bad][0]:g} in "
-            f"one of {is_bad.sum():,} such row(s). Leave those rows out. If the column is already "
-            "a log, give its exp instead."
+            f"{subject} must be positive and finite, but {is_bad.sum():,} row(s) have values such "
+            f"as {values[is_bad][0]:g}. Leave those rows out. If the column is already a log, give "
+            "its exp instead."
         )
-    return np.log(exposure)
+    return np.log(values)
 
 
 def check_amounts(target: Array, name: str, kind: str) -> None:

@@ -19,7 +19,7 @@ from ..table.schema import Schema
 from ..table.table import Table
 from ..table.text_checks import check_text, warn_of_levels
 from .absorbed import Labelled, read_absorbed
-from .amounts import check_amounts, offset_of, read_exposure
+from .amounts import check_amounts, read_offset
 from .features import as_frame, read_unimputed
 from .ignored_columns import Ignoring
 from .named_columns import ColumnNames, check_one_target, names_among, values_of, without
@@ -147,6 +147,8 @@ def read_sample(
     unlisted = frozenset(name for name in beside if _is_input(name, like, formula))
     name = _target_name(y)
     set_aside = names_among(y, sample_weight) | (beside - unlisted)
+    if exposure in names_among(y):
+        raise ValueError(f"{exposure!r} is both the exposure and y. Name the time or size at risk.")
     roles = {"y": y, "sample_weight": sample_weight}
     absorbed = read_absorbed(X, absorb, formula, roles)
     y, sample_weight = values_of(X, y, "y"), values_of(X, sample_weight, "sample_weight")
@@ -175,10 +177,8 @@ def read_sample(
         others["sample_weight"] = weights
     offset = None
     if exposure is not None:
-        others[exposure] = given = read_exposure(X, exposure, table, missing)
-        # A row that does not count may have any exposure.
         is_idle = np.isnan(target) if weights is None else np.isnan(target) | (weights == 0)
-        offset = offset_of(np.where(is_idle, 1.0, given), exposure)
+        others[exposure] = offset = read_offset(X, exposure, table, missing, is_idle)
     if table.schema.labels is not None and like is None:
         amounts = None if targets.classes else others[targets.names[0]]
         check_layout(X, table, amounts, is_chunk)

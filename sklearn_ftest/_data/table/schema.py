@@ -179,6 +179,11 @@ class Schema(PlainState):
                 position = self.position_by_name.get(column)
             elif _is_integer(column):
                 position = self._position_of_integer(int(column), parameter)
+            if position is None and isinstance(column, str) and column in self.set_aside:
+                raise ValueError(
+                    f"{parameter} names {column!r}, which is no predictor: it is the target, the "
+                    f"weights, the groups, the exposure or absorbed. Leave it out of {parameter}."
+                )
             if position is None:
                 raise ValueError(
                     f"{parameter} names {column!r}, which is not a column of X. Use a position "

@@ -13,7 +13,7 @@ from ..._data.design.matrix import design_of
 from ..._data.design.new_rows import NewRows
 from ..._data.design.ranges import overshoots
 from ..._data.reading.absorbed import Labelled, read_absorbed
-from ..._data.reading.amounts import offset_of, read_exposure
+from ..._data.reading.amounts import read_offset
 from ..._data.reading.features import read_table
 from ..._data.reading.named_columns import values_of, without
 from ..._data.reading.target import sklearn_order
@@ -89,7 +89,7 @@ class Predictor:
         """Return what the exposure adds to the line's value in these rows."""
         if self.exposure is None:
             return 0.0
-        return offset_of(read_exposure(X, self.exposure, table, options.missing), self.exposure)
+        return read_offset(X, self.exposure, table, options.missing)
 
     def on_table(self, missing: str) -> "Predictor":
         """Return the predictor that reads the whole table, rather than the chosen columns."""

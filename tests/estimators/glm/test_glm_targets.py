@@ -146,3 +146,25 @@ def test_a_constant_target_scores_zero_as_under_r2(value):
 def test_a_power_of_two_refuses_a_zero():
     with pytest.raises(ValueError, match="power below 2"):
         FTestGLMRegression(family="tweedie", power=2).fit(X, Y)
+
+
+@each_kind
+@each_table
+@pytest.mark.parametrize("missing", ["raise", "impute"])
+def test_an_empty_row_needs_no_exposure(kind, table, missing):
+    rows = X.assign(claims=Y).reindex(range(len(X) + 1))
+    model = kind(exposure="years", missing=missing)
+    found = model.fit(table(rows), "claims").coef_table()
+    assert_allclose(found, model.fit(X, Y).coef_table(), 1e-6)
+    assert model.score(table(rows), "claims") == pytest.approx(model.score(X, Y))
+
+
+@each_kind
+def test_the_target_is_not_its_own_exposure(kind):
+    with pytest.raises(ValueError, match="'claims' is both the exposure and y"):
+        kind(exposure="claims").fit(X.assign(claims=Y + 1), "claims")
+
+
+def test_the_exposure_is_no_candidate():
+    with pytest.raises(ValueError, match=r"'years', which is no predictor.*exposure"):
+        FTestGLMSelector(exposure="years", include=["years"]).fit(X, Y)
