@@ -117,7 +117,8 @@ def row_names(names: Iterable[str], models: list[Model], labels: Labels) -> list
 
 def reference_lines(model: Model, labels: Labels, rows: Collection[str] | None = None) -> list[str]:
     pairs = list(reference_levels(model, labels, rows).values())
-    return [labels("references", ", ".join(pairs[i : i + 4])) for i in range(0, len(pairs), 4)]
+    size = len(pairs) + 1 if labels.is_journal else 4
+    return [labels("references", ", ".join(pairs[i:][:size])) for i in range(0, len(pairs), size)]
 
 
 def reference_levels(model: Model, labels: Labels, rows: Collection[str] | None) -> dict[str, str]:

@@ -74,7 +74,8 @@ def data_sections(
 ) -> list[Section]:
     """Describe the rows: how many, how weighted, and what was lost."""
     dropped_rows = moments.dropped_rows
-    lines = [labels("rows", moments.n_samples)]
+    is_counted = labels.is_journal and weight_type == "frequency"
+    lines = [labels("rows", round(null_model.n) if is_counted else moments.n_samples)]
     lines += remark_lines(model, labels) if model else []
     if len(moments.targets.values or ()) == 2:
         lines.append(labels("two_values"))
@@ -250,9 +251,9 @@ def _fit_lines(model: Model, labels: Labels, detail: Detail) -> list[str]:
         for word, keys in _FIT_LINES.items()
         if all(key in found for key in keys)
     ]
-    if criteria := [key for key in ("aic", "bic") if key in model.figures["model"]]:
-        texts = numbers.fixed([found[key] for key in criteria], detail.digits or 2)
-        lines.append(",  ".join(map("{}: {}".format, map(str.upper, criteria), texts)))
+    if "aic" in model.figures["model"]:
+        texts = numbers.fixed([found["aic"], found["bic"]], detail.digits or 2)
+        lines.append(labels("aic_bic", *texts))
     return [*lines, labels(model.degeneracy)] if model.degeneracy else lines
 
 

@@ -219,7 +219,8 @@ def _adjusted(selection: Selection, table: pd.DataFrame, labels: Labels) -> Sect
         names_column(table.index, labels),
         Column(labels("coef_full"), cells),
         Column(labels("p_adjusted"), numbers.p_values(p)),
-        Column("", numbers.stars(p), is_text=True),
+        # A journal's table has no key to these.
+        *[Column("", numbers.stars(p), is_text=True)] * (not labels.is_journal),
     ]
     return Section(labels("adjusted"), columns, [labels("adjusted_note")])
 

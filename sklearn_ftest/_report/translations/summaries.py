@@ -10,9 +10,9 @@ from ..._search.post_selection.truncated_tests import Obstacle
 from ..._search.rule import Stop
 from ..names import display_names
 from .best_subset import SUBSET_WORDS
-from .comparison import NOTE_WORDS
 from .log_linear import LOG_LINEAR_WORDS
 from .logistic import LOGISTIC_WORDS
+from .notes import NOTE_WORDS, SENTENCES
 from .wilks import WILKS_WORDS
 
 _LANGUAGES = ("en", "ja")
@@ -192,6 +192,7 @@ _WORDS = {
         "F-statistic: {0} on {1} and {2} DF,  p-value: {3}",
         "F値: {0}(自由度 {1}, {2}),  p値: {3}",
     ),
+    "aic_bic": ("AIC: {0},  BIC: {1}",) * 2,
     "no_df": (
         "No residual degrees of freedom: nothing can be tested",
         "残差の自由度が 0 のため検定できない",
@@ -293,6 +294,7 @@ _WORDS = {
     **LOG_LINEAR_WORDS,
     **NOTE_WORDS,
 }
+_WORDS |= {f"journal:{key}": (text, _WORDS[key][1]) for key, text in SENTENCES.items()}
 
 _STOPS = {
     Stop.THRESHOLD: "基準を満たす変数がない",
@@ -368,8 +370,8 @@ class Labels:
     """Looks up words in one language: ``labels("rows", 326)``.
 
     A model has a word of its own wherever one of its ``traits`` has a key "trait:key". ``names``
-    has the user's own words for columns, terms and coefficients. A journal's notes have the
-    trait "journal" before all others.
+    has the user's own words for columns, terms and coefficients. In a journal's table, any
+    key gives way to "journal:key".
     """
 
     language: int
@@ -381,8 +383,10 @@ class Labels:
         return self.word(_WORDS, key).format(*values, **named)
 
     def word(self, words: Mapping[str, tuple[str, str]], key: str) -> str:
-        own = (f"{trait}:{key}" for trait in ("journal",) * self.is_journal + self.traits)
-        return words[next(filter(words.__contains__, own), key)][self.language]
+        key = next((own for trait in self.traits if (own := f"{trait}:{key}") in words), key)
+        if self.is_journal and f"journal:{key}" in words:
+            key = f"journal:{key}"
+        return words[key][self.language]
 
     def of(self, model: Model | None) -> "Labels":
         return self if model is None else replace(self, traits=model.traits)

@@ -178,3 +178,27 @@ def test_notes_have_no_code_and_no_marks(data, selector):
     for table in model.summary(columns=["coef", "p"]), compare_crude(model, data, "died"):
         assert not re.search(r"\w_\w|FTest|F<=|\(X, y\)", str(table))
         assert str(table).endswith(".")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    ("model", "y"),
+    [
+        (FTestLinearRegression(absorb="site", missing="impute", min_frequency=2), "score"),
+        (FTestLinearRegression(cov_type="HAC", fit_intercept=False), "score"),
+        (FTestLogisticSelector(curves=True, include=["ward"], signs={"age": 1}), "died"),
+        (FTestGLMRegression(family="poisson", exposure="years"), "falls"),
+        (FTestGLMRegression(family="tweedie", formula="age + age:ward + I(2 * age)"), "falls"),
+    ],
+)
+def test_notes_are_sentences_and_not_labels(data, model, y):
+    model = clone(model).set_params(weight_type="precision").fit(data, y, np.arange(400) % 2 + 1.5)
+    for table in model.summary(columns=["coef"]), compare_models([model]).summary(keep=["age"]):
+        for note in table._sections[-1].lines:
+            assert note.endswith(".") and ": " not in re.sub("this rule:|coefficients:", "", note)
+
+
+def test_a_journal_counts_the_observations_that_frequencies_stand_for(data):
+    model = FTestLogisticRegression(formula="age", weight_type="frequency")
+    model.fit(data, "died", np.full(400, 3))
+    assert "The analysis used 1,200 observations." in str(model.summary(columns=["p"]))

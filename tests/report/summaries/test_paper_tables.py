@@ -42,7 +42,7 @@ def cells(summary, name):
 @pytest.mark.parametrize("digits", [None, 1, 2, 3])
 def test_a_small_p_is_a_bound(digits):
     summary = linear("age + debt").summary(columns=["coef", "p"], digits=digits)
-    assert cells(summary, "age")[-1] == "<0.001" and "p-value: <0.001" in str(summary)
+    assert cells(summary, "age")[-1] == "<0.001" and "(p-value <0.001)" in str(summary)
 
 
 def test_apa_table_is_one_table_of_the_chosen_figures():
