@@ -32,8 +32,8 @@ from ._drawing.canvas import (
 )
 from ._drawing.fonts import add_japanese_font
 
-# A log axis overflows past about this power of e.
-_FAR_LOG = 200
+# A log axis overflows past about this.
+_FAR = 1e86
 
 
 @dataclass(eq=False, repr=False)
@@ -137,7 +137,8 @@ class CoefficientDisplay:
             table = table.iloc[np.sort(np.argsort(-f)[:max_features])]
         drawn, xlabel = table[["coef", "lower", "upper"]], words(unit)
         if ratio := ratio_of(table):
-            drawn = np.exp(drawn.clip(-_FAR_LOG, _FAR_LOG))
+            with np.errstate(over="ignore"):
+                drawn = np.exp(drawn)
             xlabel = words(ratio, *shown([model.outcome], labels))
         elif unit == "beta":
             drawn = drawn.mul((table["beta"] / table["coef"]).fillna(0), axis=0)
@@ -159,8 +160,9 @@ class CoefficientDisplay:
         null = int(self.is_ratio)
         colors = np.where((table["lower"] > null) | (table["upper"] < null), MAIN, MUTED).tolist()
         ax.axvline(null, color=MUTED, linewidth=0.8)
-        ax.hlines(rows, table["lower"], table["upper"], colors=colors)
-        self.points_ = ax.scatter(table["coef"], rows, s=24, c=colors, zorder=3)
+        drawn = table.clip(1 / _FAR, _FAR) if self.is_ratio else table
+        ax.hlines(rows, drawn["lower"], drawn["upper"], colors=colors)
+        self.points_ = ax.scatter(drawn["coef"], rows, s=24, c=colors, zorder=3)
         label_rows(ax, shown(table.index, self.labels))
         notes = pd.Series("", table.index)
         if self.is_ratio:

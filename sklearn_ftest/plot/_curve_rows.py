@@ -38,9 +38,10 @@ def curve_rows(model: Model, pool: Pool | None) -> dict[str, CurveRow]:
     for place, product in enumerate(coding.products):
         if any(variable.is_curve for variable in product):
             whole = frozenset(j for j, line in enumerate(lines) if line == lines[place])
-            rows, p = (
-                [names[row] for row in rows_of(whole)],
-                (p_of(whole), p_of(frozenset([place]))),
-            )
+            # What a curve is crossed with has the curves' heights at zero for its coefficients.
+            rest = product_key(tuple(v for v in product if not v.is_curve))
+            margin = (j for j, own in enumerate(coding.products) if product_key(own) == rest)
+            rows = [names[row] for row in rows_of(whole.union(margin))]
+            p = p_of(whole), p_of(frozenset([place]))
             found[product_name(product)] = CurveRow(rows, p)
     return found

@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._linalg.arrays import Array
 from .._model import from_estimator as fitted
-from .._model.inference.reference_grid import means_at, refuse_absorbed
+from .._model.inference.reference_grid import means_at, refuse_absorbed, two_codes
 from .._model.parameters.choices import Language
 from .._report.numbers import significant
 from .._report.translations.plots import words_for
@@ -141,7 +141,7 @@ class EffectDisplay:
             target_name = words("per_exposure", target_name, *shown([exposure], labels))
         return cls(
             table,
-            is_category=bool(levels_of(model, names[0])),
+            is_category=bool(levels_of(model, names[0]) or two_codes(model, names[0])),
             rug=seen.get(names[0]),
             title=title,
             target_name=target_name,
@@ -161,7 +161,7 @@ class EffectDisplay:
         self.lines_ = list(map(self._draw, lines.values(), cycle(_COLORS), dodges))
         if self.is_category:
             _label_levels(ax, self._texts(index.names[0], index.get_level_values(0).unique(), 20))
-        if self.rug is not None:
+        elif self.rug is not None:
             rug = np.sort(self.rug)[:: len(self.rug) // _MOST_RUG + 1]
             ax.vlines(rug, 0, 0.025, transform=ax.get_xaxis_transform(), color=MUTED, alpha=0.5)
         if index.nlevels > 1:

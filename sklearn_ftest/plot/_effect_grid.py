@@ -82,10 +82,10 @@ def effect_grid(model: Model, names: list[str], seen: dict[str, Array]) -> pd.Mu
         mean, low, high, *_ = column_range(model, name)
         if name in seen:
             low, high = seen[name].min(), seen[name].max()
-        if not axes:
-            axes.append(np.linspace(low, high, _POINTS))
-        elif codes := two_codes(model, name):
+        if codes := two_codes(model, name):
             axes.append(codes)
+        elif not axes:
+            axes.append(np.linspace(low, high, _POINTS))
         elif name in seen:
             axes.append(np.unique(np.quantile(seen[name], [0.1, 0.5, 0.9], method="nearest")))
         else:

@@ -88,3 +88,22 @@ def test_a_pooled_model_is_drawn_with_its_own_intervals():
     assert_allclose(display.table.loc["debt"], ratios)
     joint = pooled.contrast([{name: 1} for name in table.index if "age" in name])
     assert_allclose(display.curves["curve(age)"][0], joint.p)
+
+
+def test_a_number_of_two_codes_is_drawn_as_two_points():
+    model = logistic("owes + age", loans().assign(owes=lambda t: t["debt"] > t["debt"].median()))
+    display = plot.EffectDisplay.from_estimator(model, "owes")
+    assert display.is_category
+    assert_allclose(display.table, model.marginal_means("owes"))
+
+
+def test_a_ratio_too_large_to_draw_keeps_its_figures():
+    model = logistic("debt", loans().assign(debt=lambda table: table["debt"] / 500))
+    expected = model.coef_table().loc[["debt"], ["odds_ratio", "or_lower", "or_upper"]]
+    assert_allclose(plot.CoefficientDisplay.from_estimator(model).table, expected)
+
+
+def test_the_height_of_a_curve_at_zero_is_no_odds_ratio():
+    model = logistic("curve(age) * home + debt")
+    table = plot.CoefficientDisplay.from_estimator(model).table
+    assert sorted(table.index) == ["curve(age)", "curve(age):home", "debt"]
