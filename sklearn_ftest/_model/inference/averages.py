@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..._data.formula.variables import MISSING, Variable
+from ..._data.messages import warn
 from ..._data.reading.absorbed import read_absorbed
 from ..._data.reading.features import read_table
 from ..._data.reading.named_columns import names_among, values_of, without
@@ -70,6 +71,11 @@ def population(model: Model, source: Source, options: FitOptions) -> Population:
     shares, numbers, columns = np.ones(table.n_rows), table.numbers_by_position(), {}
     if weights is not None:
         shares *= read_weights(values_of(X, weights, "sample_weight"), X, table)
+    elif model.weight_type and table.n_rows >= model.moments.n_samples:
+        warn(
+            "The model was fitted with weights, but the rows of over count equally. Pass their "
+            "weights as sample_weight, or ones if they should count equally."
+        )
     for position in model.coding.inputs_of(range(model.coding.n_products)):
         name = schema.name(position)
         if position in table.coded:

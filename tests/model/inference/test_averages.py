@@ -112,3 +112,10 @@ def test_a_level_without_events_adds_nothing_to_an_average(model, target):
         columns = ["estimate", "stderr"]
         assert_allclose(table[columns], others[columns] * is_other.mean(), rtol=1e-6)
     assert model.marginal_means("g", over=X)["estimate"].isna().tolist() == [False, False, True]
+
+
+def test_the_rows_of_a_weighted_fit_are_not_averaged_without_weights_in_silence():
+    model = FTestLinearRegression(weight_type="frequency").fit(X, y, WEIGHTS + 1)
+    with pytest.warns(UserWarning, match="count equally"):
+        model.marginal_means("g", over=X)
+    model.marginal_means("g", over=X, sample_weight=WEIGHTS + 1)
