@@ -10,6 +10,7 @@ import numpy as np
 from ..._data.design.coding import Coding
 from ..._data.design.recoding import recoding
 from ..._data.design.terms import Terms
+from ..._data.formula.variables import product_name
 from ..._linalg.arrays import Array
 from ..._linalg.r_factor import RFactor
 from ..._stats.distributions import chi2_tail, f_tail
@@ -138,14 +139,16 @@ class LikelihoodModel(Model):
     def separating(self) -> list[str]:
         """The names of the numbers and the levels that predict some rows without error."""
         coding, levels = self.coding, list(self.likelihood.pure_levels)
-        columns = [j for j in self.likelihood.diverging if j >= 0]
-        if levels:
-            # What diverges of a category depends on its reference level.
-            is_level = [all(map(coding.factor_of, product)) for product in coding.products]
-            is_level = np.repeat(is_level, coding.widths).tolist()
-            columns = [j for j in columns if not is_level[j]]
-        names = coding.column_names()
-        return [names[j] for j in columns] + levels or [self.schema.intercept_name]
+        names, owners = coding.column_names(), np.repeat(range(coding.n_products), coding.widths)
+        found: dict[str, None] = {}
+        for j in (j for j in self.likelihood.diverging if j >= 0):
+            product = coding.products[owners[j]]
+            if not (levels and all(map(coding.factor_of, product))):
+                found[names[j]] = None
+            # What diverges of a category depends on its reference level, so its term is named.
+            elif not any(f":{each.input}[" in f":{level}" for each in product for level in levels):
+                found[product_name(product)] = None
+        return [*found, *levels] or [self.schema.intercept_name]
 
     @cached_property
     def estimates(self) -> Estimates:
@@ -276,6 +279,7 @@ class LikelihoodModel(Model):
         has_profiles = self.tests.has_profiles
         applies = (
             (("separated", self.separating), bool(diverging)),
+            (("lost",), bool(likelihood.lost)),
             (("firth",), likelihood.is_penalised),
             (("profiled", diverging), has_profiles),
             (

@@ -39,7 +39,7 @@ class Diagnostics:
         The weighted sum of squared errors in predicting each row from the others, in least squares.
     scores : DataFrame or None
         For a logistic model, rows ``auc brier``; columns ``estimate lower upper``. The intervals
-        are at 95%, and that of the AUC is DeLong's.
+        are at 95%, and that of the AUC is DeLong's. Like the tests, they ignore any clusters.
     """
 
     rows: pd.DataFrame

@@ -251,6 +251,8 @@ def _fit_lines(model: Model, labels: Labels, detail: Detail) -> list[str]:
         for word, keys in _FIT_LINES.items()
         if all(key in found for key in keys)
     ]
+    if found.keys() & {"auc", "pearson_pvalue"} and (model.n_clusters or model.max_lag):
+        lines.append(labels("independent"))
     if "aic" in model.figures["model"]:
         texts = numbers.fixed([found["aic"], found["bic"]], detail.digits or 2)
         lines.append(labels("aic_bic", *texts))

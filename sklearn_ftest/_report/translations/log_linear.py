@@ -47,6 +47,10 @@ LOG_LINEAR_WORDS = {
         "Pearson's test of Poisson variance: {0} on {1} DF,  p-value: {2}",
         "過分散の Pearson カイ二乗値: {0}(自由度 {1}),  p値: {2}",
     ),
+    "log_linear:independent": (
+        "Pearson's test takes the observations as independent",
+        "Pearson 検定は各ケースを独立とみなしている",
+    ),
     "log_linear:pseudo_r2": ("Share of deviance explained: {0}", "逸脱度の説明率: {0}"),
     "log_linear:separated": (
         "No finite estimates exist, since the target is always 0 in rows marked by: {0}",

@@ -26,6 +26,7 @@ LOGISTIC_WORDS = {
         "Estimates use Firth's penalty; the deviance is the unpenalised one at those estimates",
         "Firth の罰則付き最尤法で推定(逸脱度は、その推定値における罰則なしの値)",
     ),
+    "lost": ("NA marks a coefficient with no finite estimate", "NA は有限の推定値がない係数"),
     "not_converged": (
         "The fit has NOT CONVERGED: its estimates and tests are unreliable",
         "推定が収束していないため、推定値と検定は信頼できない",
@@ -43,6 +44,10 @@ LOGISTIC_WORDS = {
     "hosmer_lemeshow": (
         "Hosmer-Lemeshow chi-squared: {0} on {1} DF,  p-value: {2}",
         "Hosmer-Lemeshow 検定のカイ二乗値: {0}(自由度 {1}),  p値: {2}",
+    ),
+    "independent": (
+        "The AUC's interval and the Hosmer-Lemeshow test take the observations as independent",
+        "AUC の信頼区間と Hosmer-Lemeshow 検定は各ケースを独立とみなしている",
     ),
     "overall_chi2": (
         "Model chi-squared: {0} on {1} DF,  p-value: {2}",

@@ -2,9 +2,15 @@
 
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
-from sklearn_ftest import FTestForwardSelector, FTestLinearRegression, FTestLogisticSelector
+from sklearn_ftest import (
+    FTestForwardSelector,
+    FTestLinearRegression,
+    FTestLogisticRegression,
+    FTestLogisticSelector,
+)
 from tests.helpers.loans import loans, logistic, separated_loans
 
 
@@ -106,3 +112,21 @@ def test_steps_have_the_figures_of_anova():
 def test_the_rule_is_stated(settings, line):
     assert line in searched(**settings)
     assert "オッズ比" in searched("ja", **settings)
+
+
+def test_measures_that_ignore_clusters_say_so():
+    table, note = loans().assign(branch=lambda table: table.index % 20), "as independent"
+    model = FTestLogisticRegression(formula="late ~ age + debt", cov_type="cluster")
+    assert note in str(model.fit(table, groups="branch").summary(table))
+    assert note not in str(model.summary())
+    assert note not in str(model.set_params(cov_type="HC1").fit(table).summary(table))
+
+
+@pytest.mark.parametrize("reference", ["a", "b"])
+def test_a_category_that_separates_what_a_pure_level_leaves_is_named(reference):
+    # The only event of race a is in the ward where all have one.
+    table = pd.DataFrame({"race": list("aaaabbbbbb"), "ward": list("xyyyxxyyyy")})
+    model = FTestLogisticRegression(formula=f"C(race, reference='{reference}') + ward", firth=False)
+    with pytest.warns(UserWarning, match=r"separated: 'race', 'ward\[x\]' can"):
+        model.fit(table, [1, 0, 0, 0, 1, 1, 0, 1, 0, 1])
+    assert "NA marks" in str(model.summary(columns=["odds_ratio"]))
