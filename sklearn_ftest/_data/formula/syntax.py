@@ -38,6 +38,7 @@ _KNOWN = (
 _INSTEAD = {
     "poly": "Write x + I(x**2) + I(x**3), which gives the same fit as poly(x, 3), or curve(x)",
     "ns bs rcs cr s": "Write curve(x), which is a natural cubic spline",
+    "mean sd": "Write center(x), or scale(x) to divide by the SD too",
     "log1p": "Write log(x + 1)",
     "as.factor as.character ordered": "Write C(x)",
     "relevel Treatment": 'Write C(x, reference="b")',
@@ -110,6 +111,7 @@ def parse_tree(text: str) -> Tree:
 def _check_signs(masked: str, text: str) -> None:
     """Refuse signs that formulas do not have, and brackets without a partner."""
     opened: list[int] = []
+    calls = {match.end() - 1 for match in re.finditer(r"[\w.]\s*\(", masked)}
     for match in re.finditer(r"%in%|[^\w\s.]", masked):
         sign, place = match[0], match.start()
         where = f"{sign!r} at {text[place : place + 20]!r}"
@@ -120,7 +122,12 @@ def _check_signs(masked: str, text: str) -> None:
         elif sign in ")`'\"":
             raise FormulaError(f"{where} has no partner. Add one, or remove it")
         # Other signs may be a call's, but the tokenizer would take these for quotes or brackets.
-        elif sign not in _OPERATORS and (not opened or sign in "[]{}%"):
+        elif sign not in _OPERATORS and (sign in "[]{}%" or not calls.intersection(opened)):
+            if sign == "|":
+                raise FormulaError(
+                    f"{where} is not an operator. For a fixed effect of each site, pass "
+                    'absorb="site" or write C(site); for its clusters, pass cov_type="cluster"'
+                )
             raise FormulaError(
                 f"{where} is not an operator. The target stands before ~, and terms are joined "
                 f"with +, * or :. {_IN_I}. {_BACKTICKS}"

@@ -131,7 +131,7 @@ def test_target_and_intercept(text, target, intercept):
         ("y = a", "before ~"),
         ("a, b", "',' at ', b'"),
         ("y ~ a | g", "not an operator"),
-        ("y ~ a + (1 | g)", ">>>[|]<<<|out of place"),
+        ("y ~ a + (1 | g)", "at .[|] g[)]. is not an operator"),
         ("y ~ a ~ b", ">>>~<<< b"),
         ("y + a ~ b", "one ~"),
         ("exp(y) ~ a", "make it a column"),

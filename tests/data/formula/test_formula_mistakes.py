@@ -88,3 +88,17 @@ def test_another_column_as_y_does_not_replace_the_formula_s_target(table):
     np.testing.assert_allclose(model.fit(table, table["y"]).coef_, expected)
     renamed = table["y"].rename("target")
     np.testing.assert_allclose(model.fit(table[["a", "b"]], renamed).coef_, expected)
+
+
+@pytest.mark.parametrize(
+    ("terms", "way"),
+    [
+        ("a + (1 | g)", "absorb="),
+        ("a | g", "absorb="),
+        ("(a > 1)", r"'>' at '> 1\)' is not an operator"),
+        ("I(a - mean(a))", "Write center"),
+    ],
+)
+def test_the_forms_of_other_packages_are_told_the_way(table, terms, way):
+    with pytest.raises(ValueError, match=way):
+        FTestLinearRegression(formula=terms).fit(table, "y")
