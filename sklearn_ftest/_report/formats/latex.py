@@ -58,7 +58,8 @@ def _body(heading: str, sections: list[Section], measure: Callable[[str], float]
 
 def _cells(placed: Placed, measure: Callable[[str], float]) -> list[str]:
     texts = [placed.column.heading, *placed.column.cells]
-    return [escape(text, lambda word: measure(word) > placed.width) for text in texts]
+    cells = (escape(text, lambda word: measure(word) > placed.width) for text in texts)
+    return [re.sub("^  ", "~~", cell) for cell in cells]  # LaTeX would drop a level's indent.
 
 
 def _table(part: list[Placed], size: str, measure: Callable[[str], float]) -> str:

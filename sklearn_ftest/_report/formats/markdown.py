@@ -16,12 +16,17 @@ def render(heading: str, sections: list[Section]) -> str:
         if section.title:
             parts.append(f"**{_markdown(section.title)}**")
         if section.columns:
-            head, *body = (" | ".join(row) for row in rows(section.columns, _markdown))
+            head, *body = (" | ".join(row) for row in rows(section.columns, _cell))
             rule = " | ".join(":--" if column.is_text else "--:" for column in section.columns)
             parts.append("\n".join(f"| {row} |" for row in (head, rule, *body)))
         if section.lines:
             parts.append("  \n".join(map(_line, section.lines)))
     return "\n\n".join(parts) + "\n"
+
+
+def _cell(text: str) -> str:
+    # Plain spaces would lose the indent that sets a level under its category.
+    return re.sub("^  ", "&emsp;", _markdown(text))
 
 
 def _line(text: str) -> str:

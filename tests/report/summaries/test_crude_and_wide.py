@@ -202,3 +202,8 @@ def test_a_journal_counts_the_observations_that_frequencies_stand_for(data):
     model = FTestLogisticRegression(formula="age", weight_type="frequency")
     model.fit(data, "died", np.full(400, 3))
     assert "The analysis used 1,200 observations." in str(model.summary(columns=["p"]))
+
+
+def test_levels_keep_their_indent_in_markdown_and_latex(data):
+    table = compare_crude(FTestLinearRegression(formula="score ~ ward").fit(data), data)
+    assert "| &emsp;a | Reference" in table.to_markdown() and "\n~~a & Ref" in table.to_latex()
