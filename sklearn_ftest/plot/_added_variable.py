@@ -1,5 +1,6 @@
 """What a column adds, once the others have had their say."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +24,7 @@ from ._drawing.canvas import (
 from ._drawing.fonts import add_japanese_font
 
 
+@dataclass(eq=False, repr=False)
 class AddedVariableDisplay:
     """The target's residual against a column's, both given other columns.
 
@@ -59,16 +61,11 @@ class AddedVariableDisplay:
     (519.85, 519.85)
     """
 
-    def __init__(
-        self,
-        panels: list[Panel],
-        *,
-        target_name: str = "y",
-        labels: Labels = None,
-        language: Language = "en",
-    ) -> None:
-        self.labels, self.language = labels, language
-        self.panels, self.target_name = panels, target_name
+    panels: list[Panel]
+    _: KW_ONLY
+    target_name: str = "y"
+    labels: Labels = None
+    language: Language = "en"
 
     @classmethod
     def from_estimator(

@@ -1,5 +1,6 @@
 """F values beside forest importances."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -25,19 +26,15 @@ _LEGEND: dict[str, Any] = {
 }  # fmt: skip
 
 
+@dataclass(eq=False, repr=False)
 class ComparisonDisplay:
     """The plot of a `ForestComparison`, with ``figure_``, three ``axes_``, and ``ax_``."""
 
-    def __init__(
-        self,
-        features: pd.DataFrame,
-        scores: pd.DataFrame,
-        *,
-        labels: Labels = None,
-        language: Language = "en",
-    ) -> None:
-        self.labels, self.language = labels, language
-        self.features, self.scores = features, scores
+    features: pd.DataFrame
+    scores: pd.DataFrame
+    _: KW_ONLY
+    labels: Labels = None
+    language: Language = "en"
 
     def plot(self, *, ax: Any = None, max_features: int = 30) -> Self:
         words = words_for(self.language)

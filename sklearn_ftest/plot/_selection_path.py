@@ -1,5 +1,6 @@
 """How the fit changed with each step of a selection."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -26,6 +27,7 @@ from ._drawing.fonts import add_japanese_font
 _MOST_LABELS = 80
 
 
+@dataclass(eq=False, repr=False)
 class SelectionPathDisplay:
     """R² after each step of a selection, with the step's partial F.
 
@@ -57,16 +59,11 @@ class SelectionPathDisplay:
     '1. + bmi'
     """
 
-    def __init__(
-        self,
-        steps: pd.DataFrame,
-        *,
-        measure: str = "r2",
-        labels: Labels = None,
-        language: Language = "en",
-    ) -> None:
-        self.labels, self.language = labels, language
-        self.steps, self.measure = steps, measure
+    steps: pd.DataFrame
+    _: KW_ONLY
+    measure: str = "r2"
+    labels: Labels = None
+    language: Language = "en"
 
     @classmethod
     def from_estimator(
