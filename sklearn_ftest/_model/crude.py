@@ -52,9 +52,9 @@ class Crude(Result):
         rows = [tables[fit].loc[name] for name, fit in self._rows.items()]
         return pd.DataFrame(rows).reindex(self.model.estimates.names)
 
-    def p_of(self, place: int) -> float:
-        (name,), fit = self.model.coding.product_names([place]), self.fits[place]
-        return Result([fit]).p_of(fit.coding.product_names().index(name))
+    def p_of(self, places: frozenset[int]) -> float:
+        names, fit = self.model.coding.product_names(places), self.fits[max(places)]
+        return Result([fit]).p_of(frozenset(map(fit.coding.product_names().index, names)))
 
 
 def crude_of(adjusted: Result, source: Source, options: FitOptions, inputs: list[str]) -> Crude:

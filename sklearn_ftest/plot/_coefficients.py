@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from .._model.from_estimator import model_of
-from .._model.inference.tables import coef_table, z_score_table
+from .._model.inference.nested_models import Result
+from .._model.inference.tables import z_score_table
 from .._model.parameters.choices import Language
 from .._model.regression.base import Model
 from .._report.names import display_names, kept
@@ -111,25 +112,27 @@ class CoefficientDisplay:
         ax, labels, language
             As in `sklearn_ftest.plot`.
         """
-        if (pool := getattr(estimator, "_pool", None)) is None:
+        if (result := getattr(estimator, "_pool", None)) is None:
             check_estimator(estimator)
-        model = pool.models[0] if pool else model_of(estimator)
-        table = pool.coef_table(confidence) if pool else coef_table(model, confidence)
-        labels = display_names(labels, [model], None, []) if pool else labels_of(estimator, labels)
+            result = Result([model_of(estimator)], hasattr(estimator, "selection_"))
+            labels = labels_of(estimator, labels)
+        else:
+            labels = display_names(labels, [result.model], None, [])
+        model, table = result.model, result.coef_table(confidence)
         lead, words = int(model.has_intercept), words_for(language, model)
         rows = table.index[lead:] if terms is None else kept(terms, [(model, table.index)], "terms")
-        left_out = {*table.index[:lead], *table.index[(pool or model).estimates.is_aliased]}
+        left_out = {*table.index[:lead], *table.index[result.is_aliased]}
         rows = [name for name in rows if name not in left_out]
         if standardize is None:
             standardize = _levels(model).isdisjoint(rows)
         unit = "beta" if standardize and "beta" in table else "coefficient"
         if unit == "beta" and (scored := z_score_table(model, confidence)) is not None:
             table, unit = scored, "z_scores"
-        curves = curve_rows(model, pool)
+        curves = curve_rows(result)
         merged = {row: name for name, curve in curves.items() for row in curve.rows}
         table = table.reindex(list(dict.fromkeys(merged.get(row, row) for row in rows)))
         title = words("intervals", 100 * confidence)
-        if pool.is_selected if pool else hasattr(estimator, "selection_"):
+        if result.is_selected:
             title = words("unadjusted", title)
         if len(table) > max_features:
             title += "\n" + words("largest_f", max_features, len(table))

@@ -80,9 +80,9 @@ class Result:
     def coef_table(self, confidence: float) -> pd.DataFrame:
         return coef_table(self.model, confidence)
 
-    def p_of(self, place: int) -> float:
-        """Test one product, as the table of terms does."""
-        model, places = self.model, frozenset([place])
+    def p_of(self, places: frozenset[int]) -> float:
+        """Test some products together, as the table of terms does."""
+        model = self.model
         wald = type_two_test(Terms.of(model.coding), model.fit, places).test
         return model.joint_test(places, wald).p
 

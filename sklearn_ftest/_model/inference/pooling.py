@@ -29,8 +29,8 @@ class Pool(Result):
     def is_aliased(self) -> Array:
         return self.estimates.is_aliased
 
-    def p_of(self, place: int) -> float:
-        rows = self.model.has_intercept + self.model.coding.columns[place]
+    def p_of(self, places: frozenset[int]) -> float:
+        rows = self.model.has_intercept + self.model.coding.columns.columns_of(places)
         rows = rows[~self.is_aliased[rows]]
         return self.estimates.wald(np.eye(len(self.is_aliased))[rows]).p if len(rows) else np.nan
 

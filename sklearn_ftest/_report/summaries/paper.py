@@ -71,7 +71,7 @@ def with_curves(
             if (own := table.index[lead + coding.columns[place]]).isin(rows).any():
                 name = terms.get(own[0], product_name(product))
                 terms |= dict.fromkeys(own, name)
-                table.loc[name, "p"] = result.p_of(place)
+                table.loc[name, "p"] = result.p_of(frozenset([place]))
                 if len(product) == 1 and detail.keep is None:
                     lines[product[0].argument.name] = name
     # A curve comes straight after its line.
