@@ -47,9 +47,9 @@ def journal_table(series: Series, labels: Labels, detail: Detail) -> tuple[str, 
     kinds = [model.kind for model in series.models]
     if len(set(kinds)) == 1:
         labels = labels.of(series.models[0])
-    names = series.names or [_word(labels, "model", i + 1) for i in range(len(series.models))]
+    names = series.names or [labels.journal("model", i + 1) for i in range(len(series.models))]
     if is_crude := isinstance(series.results[0], Crude):
-        names = [_word(labels, name) for name in names]
+        names = [labels.journal(name) for name in names]
     labels = labels.naming(detail.labels, series.models).for_journal()
     targets = [model.moments.target_name for model in series.models]
     tables, fit = estimates(series, detail.level), fit_table(series)
@@ -73,9 +73,9 @@ def journal_table(series: Series, labels: Labels, detail: Detail) -> tuple[str, 
 
     above, below = [], _effect_rows(series, labels) + _fit_rows(series, fit, labels, detail)
     if len(set(kinds)) > 1:
-        above.append(_plain(_word(labels, "kind"), [_word(labels, kind) for kind in kinds]))
+        above.append(_plain(labels.journal("kind"), [labels.journal(kind) for kind in kinds]))
     if len(set(targets)) > 1:
-        above.append(_plain(_word(labels, "target"), list(map(labels.name, targets))))
+        above.append(_plain(labels.journal("target"), list(map(labels.name, targets))))
     if detail.is_wide:
         heads, blocks = wide_columns(series, names, tables, folded, figures, labels, detail)
     else:
@@ -91,11 +91,11 @@ def journal_table(series: Series, labels: Labels, detail: Detail) -> tuple[str, 
             top, bottom = (["" if j else own[i][0] for _, own in part] for part in (above, below))
             columns.append(replace(column, cells=top + column.cells + bottom))
 
-    title = _word(labels, "title", labels.listing(list(dict.fromkeys(targets))))
-    notes = [_word(labels, "crude")] * is_crude
+    title = labels.journal("title", labels.listing(list(dict.fromkeys(targets))))
+    notes = [labels.journal("crude")] * is_crude
     if is_crude and any(len(product) > 1 for product in series.models[0].coding.products):
-        notes.append(_word(labels, "crude_parents"))
-    notes += [_word(labels, "errors")] * ("stderr" in figures and not detail.is_wide)
+        notes.append(labels.journal("crude_parents"))
+    notes += [labels.journal("errors")] * ("stderr" in figures and not detail.is_wide)
     notes += [stars_note(detail), *[labels("not_shown", hidden)] * bool(hidden)]
     notes += curve_notes(curves, labels)
     scales = [_scale_notes(table, figures, labels) for table in tables]
@@ -121,10 +121,6 @@ def _usual_fit(fit: pd.DataFrame, detail: Detail) -> list[str]:
     sizes = ("n", "r2", "within_r2", "pseudo_r2")
     is_whole = detail.keep is None and not detail.is_wide
     return [key for key in fit.columns if is_whole or key in sizes]
-
-
-def _word(labels: Labels, key: str, *values: object) -> str:
-    return labels.word(JOURNAL_WORDS, key).format(*values)
 
 
 def _plain(label: str, cells: list[str]) -> _Row:
@@ -154,7 +150,7 @@ def _coefficient_rows(
     # A model's stars go with the first figure that it has.
     starred = [next((j for j, c in enumerate(own) if any(c.cells)), 0) for own in columns]
     headings = [_heading(each) for each in zip(*columns, strict=True)]
-    unheaded = _word(labels, "short_stderr"), _word(labels, "short_coef")
+    unheaded = labels.journal("short_stderr"), labels.journal("short_coef")
     rows: list[_Row] = []
     for place, label in enumerate(row_names(shown, series.models, labels)):
         name = shown[place]
@@ -195,18 +191,18 @@ def _scale_notes(table: pd.DataFrame, figures: list[str], labels: Labels) -> lis
     """Say what one model's estimates are, where they might be ratios or their logs."""
     ratio, has_coef = ratio_of(table), "coef" in figures
     if ratio is None:
-        return [_word(labels, "no_ratio")] * (not has_coef and any(k in RATIOS for k in figures))
+        return [labels.journal("no_ratio")] * (not has_coef and any(k in RATIOS for k in figures))
     if has_coef:
-        return [_word(labels, f"log_{ratio}")]
-    return [_word(labels, ratio)] * any(key in RATIOS for key in figures)
+        return [labels.journal(f"log_{ratio}")]
+    return [labels.journal(ratio)] * any(key in RATIOS for key in figures)
 
 
 def _effect_rows(series: Series, labels: Labels) -> list[_Row]:
     absorbed = [model.predictor.absorbed for model in series.models]
     return [
         _plain(
-            _word(labels, "effects", labels.name(name)),
-            [_word(labels, "yes" if name in own else "no") for own in absorbed],
+            labels.journal("effects", labels.name(name)),
+            [labels.journal("yes" if name in own else "no") for own in absorbed],
         )
         for name in dict.fromkeys(name for own in absorbed for name in own)
     ]
@@ -226,7 +222,7 @@ def _fit_rows(series: Series, fit: pd.DataFrame, labels: Labels, detail: Detail)
         figure = FIGURES[str(key)]
         cells = _cells(figure.format(values), values, detail)
         owners = [m for m in series.models if key in m.figures["model"]] or series.models
-        headings = dict.fromkeys(_word(labels.of(model), figure.heading) for model in owners)
+        headings = dict.fromkeys(labels.of(model).journal(figure.heading) for model in owners)
         rows.append(_plain(" / ".join(headings), cells))
     dfs = [
         ", ".join(numbers.count(df) for df in (c.test.df_num, c.test.df_den) if df < math.inf)
@@ -235,7 +231,7 @@ def _fit_rows(series: Series, fit: pd.DataFrame, labels: Labels, detail: Detail)
         for c in series.changes
     ]
     if "p_change" in fit:
-        rows.insert(list(fit.columns).index("p_change"), _plain(_word(labels, "df_change"), dfs))
+        rows.insert(list(fit.columns).index("p_change"), _plain(labels.journal("df_change"), dfs))
     return rows
 
 
@@ -248,16 +244,16 @@ def _notes(
     scales: list[list[str]],
 ) -> list[str]:
     has_changes = any(key.endswith("_change") for key in fit.columns)
-    lines = [_word(labels, "changes")] * has_changes
+    lines = [labels.journal("changes")] * has_changes
     if has_changes and None in series.changes:
-        lines.append(_word(labels, "not_nested"))
+        lines.append(labels.journal("not_nested"))
     if len({model.kind for model in series.models}) > 1:
-        lines.append(_word(labels, "mixed"))
+        lines.append(labels.journal("mixed"))
     elif len({model.family_name for model in series.models}) > 1:
-        lines.append(_word(labels, "families"))
+        lines.append(labels.journal("families"))
     fitted = [result.model for result in series.results if result.is_one_fit]
     if ("aic" in fit or "bic" in fit) and not criteria_compare(fitted):
-        lines.append(_word(labels, "criteria"))
+        lines.append(labels.journal("criteria"))
     models = zip(series.models, unnamed, strict=True)
     references = [reference_levels(model, labels, rows) for model, rows in models]
     # A reference level needs no model's name, unless another model has a different one.
@@ -282,9 +278,9 @@ def _result_notes(result: Result, labels: Labels, has_changes: bool) -> list[str
     coding, schema = model.coding, model.schema
     notes += remark_lines(result, labels)
     if isinstance(result, Crude) and len({("firth",) in fit.remarks for fit in result.fits}) > 1:
-        notes.append(_word(labels, "crude_penalty"))
+        notes.append(labels.journal("crude_penalty"))
     if has_changes:
-        notes += [_word(labels, key) for key, *_ in model.remarks if key in JOURNAL_WORDS]
+        notes += [labels.journal(key) for key, *_ in model.remarks if key in JOURNAL_WORDS]
     if model.moments.dropped_rows.n_rows:
         notes.append(labels("dropped", model.moments.dropped_rows.n_rows))
     if any(schema.imputed.get(j) for j in coding.inputs_of(range(coding.n_products))):
@@ -292,7 +288,7 @@ def _result_notes(result: Result, labels: Labels, has_changes: bool) -> list[str
     if model.weight_type is not None:
         notes.append(labels(model.weight_type, numbers.count(model.measures["n"])))
     if model.cov_type != "nonrobust":
-        notes += error_lines(model, labels) + [_word(labels, "wald")] * has_changes
+        notes += error_lines(model, labels) + [labels.journal("wald")] * has_changes
     if not model.fit.null_model.intercept:
         notes.append(labels("uncentred"))
-    return notes + [_word(labels, "selected")] * result.is_selected
+    return notes + [labels.journal("selected")] * result.is_selected

@@ -82,7 +82,7 @@ def with_curves(
 
 
 def curve_notes(curves: list[str], labels: Labels) -> list[str]:
-    return [labels.word(JOURNAL_WORDS, "curves")] * bool(curves)
+    return [labels.journal("curves")] * bool(curves)
 
 
 def p_text(p: float, detail: Detail) -> str:
@@ -103,7 +103,7 @@ def stars_note(detail: Detail) -> str:
 
 def sentences(notes: Iterable[str], labels: Labels) -> list[str]:
     """End each note with a full stop. One whose words are empty is not for a journal."""
-    stop = labels.word(JOURNAL_WORDS, "stop")
+    stop = labels.journal("stop")
     return [note.removesuffix(stop).replace(",  ", ", ") + stop for note in notes if note]
 
 
@@ -147,6 +147,6 @@ def paper_column(table: pd.DataFrame, key: str, labels: Labels, detail: Detail) 
     texts = cells[0] if len(parts) == 1 else list(map("[{}, {}]".format, *cells))
     heading = columns[0].heading
     if f"short_{key}" in JOURNAL_WORDS:
-        heading = labels.word(JOURNAL_WORDS, f"short_{key}").format(100 * detail.level)
+        heading = labels.journal(f"short_{key}", 100 * detail.level)
     gaps = zip(texts, table[parts[0]].isna(), strict=True)
     return Column(heading, ["" if gap else text for text, gap in gaps])

@@ -5,7 +5,6 @@ from .. import numbers
 from ..detail import Detail
 from ..document import Column, Section
 from ..formats import Summary
-from ..translations.comparison import JOURNAL_WORDS
 from ..translations.summaries import Labels
 from .coefficients import reference_lines, row_names
 from .figures import figure_columns, ratio_of
@@ -27,7 +26,7 @@ def pooled_summary(pool: Pool, labels: Labels, detail: Detail) -> Summary:
     )
     about = [labels("imputations", len(pool.models)), *lines]
     cautions = [labels("imputed_note")] * any(model.schema.imputed for model in pool.models)
-    cautions += [labels.word(JOURNAL_WORDS, "selected")] * pool.is_selected
+    cautions += [labels.journal("selected")] * pool.is_selected
     if detail.is_brief:
         columns, notes = paper_table(pool, labels, detail)
         notes += [labels("fmi_note")] * bool({"df", "fmi"}.intersection(detail.figures))

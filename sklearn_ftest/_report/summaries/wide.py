@@ -12,7 +12,6 @@ from ..._model.regression.base import Model
 from .. import numbers
 from ..detail import Detail
 from ..document import Column
-from ..translations.comparison import JOURNAL_WORDS
 from ..translations.summaries import Labels
 from .coefficients import row_names
 from .figures import RATIOS
@@ -92,7 +91,7 @@ def wide_columns(
         ]
         for place, row in enumerate(rows):
             if row in own and own[row].reference == row:
-                first.cells[place] = labels.word(JOURNAL_WORDS, "reference")
+                first.cells[place] = labels.journal("reference")
             elif row and row in table.index and math.isnan(table["coef"][row]):
                 has_test = "p" in keys and is_curve_row(result, table, row)
                 if not has_test:
@@ -139,7 +138,7 @@ def _with_interval(
     alike = [table.reindex(lines.index) for table in tables if key in table]
     margins = zip(*((table[upper] - table[lower]) / 2 for table in alike), strict=True)
     has_minus = any((table[lower] < 0).any() for table in alike)
-    to = labels.word(JOURNAL_WORDS, "to") if has_minus else "\N{EN DASH}"
+    to = labels.journal("to") if has_minus else "\N{EN DASH}"
     cells = []
     for values, own in zip(lines[[key, lower, upper]].to_numpy(), margins, strict=True):
         places = detail.digits or _decimals(own, is_ratio=key in RATIOS)
@@ -150,8 +149,8 @@ def _with_interval(
         )
         bounds = "" if math.isnan(values[1]) else f" ({low}{to}{high})"
         cells.append("" if math.isnan(values[0]) else text + bounds)
-    heading = labels.word(JOURNAL_WORDS, f"short_{key}")
-    return Column(labels.word(JOURNAL_WORDS, "with_ci").format(heading, 100 * detail.level), cells)
+    heading = labels.journal(f"short_{key}")
+    return Column(labels.journal("with_ci", heading, 100 * detail.level), cells)
 
 
 def _decimals(margins: Iterable[float], *, is_ratio: bool) -> int:

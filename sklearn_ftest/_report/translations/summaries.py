@@ -10,6 +10,7 @@ from ..._search.post_selection.truncated_tests import Obstacle
 from ..._search.rule import Stop
 from ..names import display_names
 from .best_subset import SUBSET_WORDS
+from .comparison import JOURNAL_WORDS
 from .log_linear import LOG_LINEAR_WORDS
 from .logistic import LOGISTIC_WORDS
 from .notes import NOTE_WORDS, SENTENCES
@@ -387,6 +388,10 @@ class Labels:
         if self.is_journal and f"journal:{key}" in words:
             key = f"journal:{key}"
         return words[key][self.language]
+
+    def journal(self, key: str, *values: object) -> str:
+        """Look up one of the words that only tables for a paper have."""
+        return self.word(JOURNAL_WORDS, key).format(*values)
 
     def of(self, model: Model | None) -> "Labels":
         return self if model is None else replace(self, traits=model.traits)
