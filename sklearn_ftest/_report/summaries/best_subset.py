@@ -11,7 +11,7 @@ from ..document import Column, Section
 from ..formats import Summary
 from ..translations.summaries import Labels
 from .regression import brief_section, model_sections
-from .stepwise import selection_data_sections, selection_labels, target_title
+from .stepwise import opening_sections, selection_labels, target_title
 
 
 def subset_summary(
@@ -19,8 +19,7 @@ def subset_summary(
 ) -> Summary:
     model = selection.require_model("summary")
     labels, titled = selection_labels(selection, labels, detail), labels("unadjusted", "{0}")
-    about, *dropped_rows = selection_data_sections(selection, labels)
-    sections = [Section(lines=_rule_lines(selection, labels) + about.lines), *dropped_rows]
+    sections = opening_sections(selection, _rule_lines(selection, labels), labels)
     if detail.is_brief:
         sections = [brief_section(model, sections, labels, detail, titled)]
     else:

@@ -33,15 +33,11 @@ def selection_summary(
     detail: Detail,
 ) -> Summary:
     """Describe a selection, with its adjusted tests or the reason that there are none."""
-    model, targets = selection.model, selection.targets
+    model, labels = selection.model, selection_labels(selection, labels, detail)
     # Without a model of their own, classes are told apart by Wilks' lambda.
-    labels, classes = (
-        selection_labels(selection, labels, detail),
-        None if model else targets.classes,
-    )
-    about, *dropped_rows = selection_data_sections(selection, labels)
-    lines = _rule_lines(selection, labels) + target_lines(selection, labels) + about.lines
-    sections, titled = [Section(lines=lines), *dropped_rows], labels("unadjusted", "{0}")
+    classes = None if model else selection.targets.classes
+    sections = opening_sections(selection, _rule_lines(selection, labels), labels)
+    titled = labels("unadjusted", "{0}")
     if detail.is_brief:
         model = selection.require_model("summary(columns=, keep=)")
         table = brief_section(model, sections, labels, detail, titled)
@@ -89,8 +85,8 @@ def _what_to_report(
     return [Section(lines=[labels.obstacle(adjusted), *advice, *warning])]
 
 
-def selection_data_sections(selection: Selection, labels: Labels) -> list[Section]:
-    """Describe the rows that a search used."""
+def opening_sections(selection: Selection, rule: list[str], labels: Labels) -> list[Section]:
+    """Give the lines of the rule, and describe the rows that the search used."""
     about, *others = data_sections(
         selection.chosen_moments,
         selection.path.null_model,
@@ -99,11 +95,11 @@ def selection_data_sections(selection: Selection, labels: Labels) -> list[Sectio
         selection.schema,
         labels,
     )
+    lines = rule + target_lines(selection, labels) + about.lines
     product_list = selection.terms.coding.product_list
     if product_list and product_list.n_pairs_left_out:
-        line = labels("pairs_left_out", product_list.n_pairs_left_out)
-        about = replace(about, lines=[*about.lines, line])
-    return [about, *others]
+        lines.append(labels("pairs_left_out", product_list.n_pairs_left_out))
+    return [Section(lines=lines), *others]
 
 
 def _rule_lines(selection: Selection, labels: Labels) -> list[str]:
