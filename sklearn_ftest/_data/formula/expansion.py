@@ -41,29 +41,21 @@ class Formula:
 
 def formula_target(text: str) -> str | None:
     """Return the name that stands before ``~``, if any."""
-    with _reading(text):
-        return _sides(text).target
+    return _read_sides(text).target
 
 
 def target_function(text: str | None) -> str | None:
     """Return "log" or "sqrt", if the target stands in one."""
-    if text is None:
-        return None
-    with _reading(text):
-        return _sides(text).function
+    return None if text is None else _read_sides(text).function
 
 
 def formula_exposure(text: str | None) -> str | None:
     """Return the name that stands in ``offset(log())``, if any."""
-    if text is None:
-        return None
-    with _reading(text):
-        return _sides(text).exposure
+    return None if text is None else _read_sides(text).exposure
 
 
 def has_intercept(text: str) -> bool:
-    with _reading(text):
-        return _sides(text).has_intercept
+    return _read_sides(text).has_intercept
 
 
 def parse_formula(
@@ -167,6 +159,11 @@ class _Sides(NamedTuple):
     has_intercept: bool
     predictors: Tree
     exposure: str | None
+
+
+def _read_sides(text: str) -> _Sides:
+    with _reading(text):
+        return _sides(text)
 
 
 @lru_cache(maxsize=64)
