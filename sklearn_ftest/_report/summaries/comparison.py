@@ -26,7 +26,6 @@ from .figures import FIGURES, RATIOS, ratio_of
 from .paper import (
     ERRORS,
     check_figures,
-    curve_notes,
     on_scale,
     paper_column,
     sentences,
@@ -97,7 +96,7 @@ def journal_table(series: Series, labels: Labels, detail: Detail) -> tuple[str, 
         notes.append(labels.journal("crude_parents"))
     notes += [labels.journal("errors")] * ("stderr" in figures and not detail.is_wide)
     notes += [stars_note(detail), *[labels("not_shown", hidden)] * bool(hidden)]
-    notes += curve_notes(curves, labels)
+    notes += [labels.journal("curves")] * bool(curves)
     scales = [_scale_notes(table, figures, labels) for table in tables]
     # In a wide table, the references of main effects have rows.
     in_rows = level_rows(series, tables) if detail.is_wide else [{}] * len(tables)

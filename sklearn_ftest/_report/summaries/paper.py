@@ -41,7 +41,7 @@ def paper_table(result: Result, labels: Labels, detail: Detail) -> tuple[list[Co
     table = table.loc[rows]
     columns = [Column("", row_names(rows, [model], labels), is_text=True)]
     columns += [paper_column(table, key, labels, detail) for key in keys]
-    notes += curve_notes(curves, labels)
+    notes += [labels.journal("curves")] * bool(curves)
     if "p" not in keys:
         for place in map(rows.index, curves):
             columns[1].cells[place] = p_text(table["p"].iloc[place], detail)
@@ -79,10 +79,6 @@ def with_curves(
         dict.fromkeys(k for row in rows for k in (terms.get(row, row), lines.get(row)) if k)
     )
     return rows, tables, list(dict.fromkeys(terms.values()))
-
-
-def curve_notes(curves: list[str], labels: Labels) -> list[str]:
-    return [labels.journal("curves")] * bool(curves)
 
 
 def p_text(p: float, detail: Detail) -> str:

@@ -32,9 +32,7 @@ def class_levels(selection: Selection, classes: Factor, labels: Labels) -> Secti
     shown, counts = slice(_MOST_CLASSES), np.array(classes.counts)
     columns = [
         Column("", [str(level) for level in classes.levels[shown]], is_text=True),
-        Column(
-            labels("class_frequency"), [numbers.frequency(count) for count in classes.counts[shown]]
-        ),
+        Column(labels("class_frequency"), list(map(numbers.frequency, classes.counts[shown]))),
     ]
     shares = counts / counts.sum()
     if selection.weight_type and len(counts) > 1:
