@@ -17,7 +17,7 @@ from ..._linalg.arrays import Array
 from ..._stats.link import IDENTITY
 from ..parameters.fit_options import FitOptions
 from ..regression.base import Model
-from .reference_grid import estimates, grid_blocks, grid_rows, n_rows, slope_rows
+from .reference_grid import exceeding, grid_blocks, grid_rows, n_rows, slope_rows
 
 _OFFSET, _SHARE = "\0offset", "\0share"  # Keys that no input has.
 _NEGLIGIBLE = 1e-8
@@ -40,10 +40,7 @@ class Population(NamedTuple):
                 # A value that is set is not missing.
                 point |= {Variable(key, (MISSING,)).name: np.zeros(1) for key in at}
                 total += self._sum(name, block | point)
-        excess, gradients = sums[:, 0], sums[:, 1:]
-        table = estimates(self.model, gradients, confidence, excess)
-        table[["estimate", "lower", "upper"]] -= excess[:, None]
-        return table
+        return exceeding(self.model, sums[:, 1:], sums[:, 0], confidence)
 
     def _sum(self, name: str | None, at: Mapping[str, Any]) -> Array:
         """Return the gradient, led by how far that combination exceeds the quantity itself."""

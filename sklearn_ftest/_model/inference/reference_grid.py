@@ -60,11 +60,7 @@ def slopes_at(model: Model, name: str, confidence: float, at: Mapping[str, Any])
     level, slope = (estimates(model, each)["estimate"].to_numpy() for each in (rows, moves))
     bend = link.curvature(level) * slope
     gradient = link.slope(level)[:, None] * moves + bend[:, None] * rows
-    # The combination with these weights has the derivative's error, and exceeds it by this much.
-    excess = bend * level
-    table = estimates(model, gradient, confidence, excess)
-    table[["estimate", "lower", "upper"]] -= excess[:, None]
-    return table
+    return exceeding(model, gradient, bend * level, confidence)
 
 
 def grid_rows(model: Model, at: Mapping[str, Any], by_share: bool = False) -> Array:
@@ -111,6 +107,13 @@ def refuse_absorbed(model: Model, names: Iterable[str]) -> None:
             f"follow it. Move it from absorb to the formula, as C({absorbed[0]}), or ask for "
             f"another column's slopes with by={absorbed[0]!r}."
         )
+
+
+def exceeding(model: Model, gradients: Array, excess: Array, confidence: float) -> pd.DataFrame:
+    """Apply the delta method, given how far each gradient's combination exceeds its quantity."""
+    table = estimates(model, gradients, confidence, excess)
+    table[["estimate", "lower", "upper"]] -= excess[:, None]
+    return table
 
 
 def n_rows(at: Mapping[str, Any]) -> int:
