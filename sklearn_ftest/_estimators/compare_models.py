@@ -8,7 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 from sklearn.base import clone
 
-from .._data.reading.block_formulas import block_formulas
+from .._data.preprocessing.block_formulas import block_formulas
 from .._data.reading.named_columns import names_among
 from .._data.sources import open_source
 from .._data.sources.check_columns import open_like

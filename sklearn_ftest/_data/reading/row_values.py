@@ -1,4 +1,4 @@
-"""The target and the weights: one number for each row of X, in the same order."""
+"""The target, the weights and the exposure: one number for each row of X, in the same order."""
 
 from numbers import Real
 from typing import Any
@@ -31,6 +31,31 @@ def read_weights(sample_weight: Any, X: Any, table: Table) -> Array:
             f"position {row}. Use a positive weight, or zero to leave a row out."
         )
     return weights
+
+
+def read_offset(X: Any, name: str, table: Table, missing: str, is_idle: Any = False) -> Array:
+    """Return the log of that column. Rows that do not count, being idle, may hold anything."""
+    frame = as_frame(X)
+    if frame is None or name not in frame.columns:
+        raise ValueError(
+            f"The exposure {name!r} is not a column of X. Pass a DataFrame that has it. For "
+            "predictions per unit of exposure, fill it with 1."
+        )
+    subject = f"The exposure {name!r}"
+    values = read_numbers(frame.get_column(name).to_native(), subject, X, table).astype(np.float64)
+    values[is_idle] = 1.0
+    if missing not in ("drop", "keep") and (n_missing := np.isnan(values).sum()):
+        raise ValueError(
+            f"{subject} is missing in {n_missing:,} row(s), and is never imputed. Fill it in, or "
+            'pass missing="drop" to leave those rows out.'
+        )
+    if (is_bad := (values <= 0) | (values == np.inf)).any():
+        raise ValueError(
+            f"{subject} must be positive and finite, but {is_bad.sum():,} row(s) have values such "
+            f"as {values[is_bad][0]:g}. Leave those rows out. If the column is already a log, give "
+            "its exp instead."
+        )
+    return np.log(values)
 
 
 def read_numbers(values: Any, subject: str, X: Any, table: Table) -> Array:

@@ -19,13 +19,27 @@ from ..table.schema import Schema
 from ..table.table import Table
 from ..table.text_checks import check_text, warn_of_levels
 from .absorbed import Labelled, read_absorbed
-from .amounts import check_amounts, read_offset
 from .features import as_frame, read_unimputed
 from .ignored_columns import Ignoring
 from .named_columns import ColumnNames, check_one_target, names_among, values_of, without
-from .row_values import as_column, check_length, check_same_order, index_of, read_weights
+from .row_values import (
+    as_column,
+    check_length,
+    check_same_order,
+    index_of,
+    read_offset,
+    read_weights,
+)
 from .spreadsheet_checks import check_layout
-from .target import LOG_LINKED, Targets, kind_under, read_targets, settled, transformed
+from .target import (
+    LOG_LINKED,
+    Targets,
+    check_amounts,
+    kind_under,
+    read_targets,
+    settled,
+    transformed,
+)
 
 
 @dataclass(frozen=True)

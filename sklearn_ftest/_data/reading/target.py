@@ -433,3 +433,18 @@ def _needs_one_column(subject: str, n_columns: int, kind: str) -> str:
     if kind == "classes":
         return f'{fault} With target="classes", give one column of labels.'
     return f"{fault} Fit one target at a time, or use FTestForwardSelector to choose for all."
+
+
+def check_amounts(target: Array, name: str, kind: str) -> None:
+    """Refuse what a target that is "nonnegative" or "positive" cannot hold."""
+    if (is_negative := target < 0).any():
+        raise ValueError(
+            f"The target {name!r} is negative in {is_negative.sum():,} row(s), such as "
+            f"{target[is_negative][0]:g}, and a log link needs counts or amounts. Correct or "
+            "leave out those rows, or use FTestLinearRegression."
+        )
+    if kind == "positive" and (n_zeros := np.count_nonzero(target == 0)):
+        raise ValueError(
+            f"The target {name!r} is 0 in {n_zeros:,} row(s), which the gamma family cannot fit. "
+            'Use family="tweedie" with a power below 2, or leave those rows out.'
+        )

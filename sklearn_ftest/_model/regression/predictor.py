@@ -13,9 +13,9 @@ from ..._data.design.matrix import design_of
 from ..._data.design.new_rows import NewRows
 from ..._data.design.ranges import overshoots
 from ..._data.reading.absorbed import Labelled, read_absorbed
-from ..._data.reading.amounts import read_offset
 from ..._data.reading.features import read_table
 from ..._data.reading.named_columns import values_of, without
+from ..._data.reading.row_values import read_offset
 from ..._data.reading.target import sklearn_order
 from ..._data.sources import Source
 from ..._data.sources.answers import Answer

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from ..formula.syntax import quoted
+from ..reading.features import as_array, as_frame
+from ..reading.named_columns import without
 from ..table.schema import Schema, as_list
-from .features import as_array, as_frame
-from .named_columns import without
 
 
 def block_formulas(blocks: Iterable[Any], header: Any, set_aside: Collection[str]) -> list[str]:
