@@ -1,6 +1,6 @@
 """What the regression and the selectors both say of rows."""
 
-from collections.abc import Callable, Sequence, Sized
+from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import replace
 from typing import Any, Protocol, overload
 
@@ -17,14 +17,20 @@ from .._linalg.arrays import Array
 from .._model import from_estimator
 from .._model.inference.contributions import contributions
 from .._model.inference.diagnostics import Diagnostics
-from .._model.parameters.choices import IntervalKind
+from .._model.parameters.choices import IntervalKind, Language
 from .._model.parameters.fit_options import fit_options
 from .._model.progress import progress
 from .._model.regression.intervals import interval_table
 from .._model.regression.predictor import Predictor, predict
 from .._model.regression.scoring import r2
 from .._model.resampling.validation import Fit, fit_every_term, validation_table
+from .._report.detail import Detail
+from .._report.formats import Summary
+from .._report.translations.summaries import Labels, labels_for
 from .base import TableEstimator
+
+# X, y and sample_weight, as a caller gave them.
+GivenRows = tuple[Any, Any, Any]
 
 
 class DaskCollection(Protocol):
@@ -141,6 +147,58 @@ class ModelMixin(TableEstimator):
         fit, options = self._fit_of_rows(), fit_options(self)
         with progress("Measuring the apparent fit"):
             return validation_table(sample, fit, options, n_resamples, random_state, n_jobs)
+
+    def summary(
+        self,
+        X: Any = None,
+        y: Any = None,
+        *,
+        language: Language = "en",
+        sample_weight: Any = None,
+        digits: int | None = None,
+        confidence: float | None = None,
+        columns: Sequence[str] | None = None,
+        labels: Mapping[Any, str] | None = None,
+        keep: Sequence[str] | None = None,
+    ) -> Summary:
+        """Describe the fit as R's ``summary(lm)`` or ``summary(glm)`` does.
+
+        A linear model adds ANOVA, F, beta and VIF, a likelihood model ratios and tests of terms.
+        A selector adds its steps, or the best models of each size.
+
+        Parameters
+        ----------
+        X, y : optional
+            Rows, to add the quantiles of their residuals. For a likelihood model, the rows that
+            were fitted, to add the tests and scores of ``diagnose``, and the likelihood-ratio
+            tests of a large table.
+        language : {"en", "ja"}, default="en"
+            The language of the labels.
+        sample_weight : array-like of shape (n_samples,) or str, optional
+            The rows' weights.
+        digits : int, optional
+            The decimals of every figure. By default, numbers print as in R.
+        confidence : float, optional
+            A level such as 0.95, to show each coefficient's ordinary interval.
+        columns : list of str, optional
+            Makes the summary one table for a paper, of these figures: any columns of `coef_table`,
+            and "ci" for the interval of the coefficient or odds ratio before it.
+        labels : dict, optional
+            Display names for the target, columns, terms and levels, such as
+            ``{"bp": "Blood pressure", "sex[M]": "Male"}``.
+        keep : list of str, optional
+            Makes the summary one table for a paper, of these terms or coefficients in this order.
+
+        Returns
+        -------
+        Summary
+            Prints as text, shows as HTML in a notebook, and converts to Markdown and LaTeX.
+        """
+        words, detail = labels_for(language), Detail(digits, confidence, columns, labels, keep)
+        return self._summary((X, y, sample_weight), words, detail)
+
+    def _summary(self, rows: GivenRows, words: Labels, detail: Detail) -> Summary:
+        raise NotImplementedError
 
     def _fit_of_rows(self) -> Fit:
         return fit_every_term

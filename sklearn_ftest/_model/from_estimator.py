@@ -76,6 +76,12 @@ def tested_model(
     return with_rows(cast(LikelihoodModel, model), source, options, positions, is_scored)
 
 
+def scored_model(estimator: BaseEstimator, X: Any, y: Any, sample_weight: Any) -> Model:
+    """Return a likelihood model for ``summary``: given its rows, with its goodness of fit too."""
+    record_of(estimator).check_inference("summary")
+    return tested_model(estimator, X, y, sample_weight, is_scored=True)
+
+
 def diagnose(
     estimator: BaseEstimator, X: Any, y: Any, sample_weight: Any, feature: str
 ) -> Diagnostics:

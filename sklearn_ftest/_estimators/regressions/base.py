@@ -1,6 +1,5 @@
 """What the regressions share: their attributes, storage and summary, and their columns' tables."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,21 +9,20 @@ import pandas as pd
 from ..._linalg.threads import serial_blas
 from ..._model import from_estimator
 from ..._model.inference import contrasts, descriptives, tables
-from ..._model.inference.diagnostics import Quantiles
-from ..._model.parameters.choices import Language
 from ..._model.regression.base import Model
 from ..._model.regression.predictor import Line, Predictor
 from ..._model.storage.regression import read_model, write_model
 from ..._report.detail import Detail
 from ..._report.formats import Summary
 from ..._report.summaries.regression import regression_summary
-from ..._report.translations.summaries import labels_for
+from ..._report.translations.summaries import Labels
 from ..._stats.least_squares.fit import FTest
 from ..base import MomentsEstimator, store
+from ..predictor import GivenRows, ModelMixin
 from .estimates import EstimatesMixin
 
 
-class Regression(EstimatesMixin):
+class Regression(EstimatesMixin, ModelMixin):
     """An estimator whose fit is the record ``model_``."""
 
     model_: Model
@@ -114,54 +112,6 @@ class Regression(EstimatesMixin):
         """
         return descriptives.collinearity_table(self._model())
 
-    def summary(
-        self,
-        X: Any = None,
-        y: Any = None,
-        *,
-        language: Language = "en",
-        sample_weight: Any = None,
-        digits: int | None = None,
-        confidence: float | None = None,
-        columns: Sequence[str] | None = None,
-        labels: Mapping[Any, str] | None = None,
-        keep: Sequence[str] | None = None,
-    ) -> Summary:
-        """Describe the fit as R's ``summary(lm)`` or ``summary(glm)`` does.
-
-        A linear model adds ANOVA, F, beta and VIF, a likelihood model ratios and tests of terms.
-
-        Parameters
-        ----------
-        X, y : optional
-            Rows, to add the quantiles of their residuals. For a likelihood model, the rows that
-            were fitted, to add the tests and scores of ``diagnose``, and the likelihood-ratio
-            tests of a large table.
-        language : {"en", "ja"}, default="en"
-            The language of the labels.
-        sample_weight : array-like of shape (n_samples,) or str, optional
-            The rows' weights.
-        digits : int, optional
-            The decimals of every figure. By default, numbers print as in R.
-        confidence : float, optional
-            A level such as 0.95, to show each coefficient's ordinary interval.
-        columns : list of str, optional
-            Makes the summary one table for a paper, of these figures: any columns of `coef_table`,
-            and "ci" for the interval of the coefficient or odds ratio before it.
-        labels : dict, optional
-            Display names for the target, columns, terms and levels, such as
-            ``{"bp": "Blood pressure", "sex[M]": "Male"}``.
-        keep : list of str, optional
-            Makes the summary one table for a paper, of these terms or coefficients in this order.
-
-        Returns
-        -------
-        Summary
-            Prints as text, shows as HTML in a notebook, and converts to Markdown and LaTeX.
-        """
-        words, detail = labels_for(language), Detail(digits, confidence, columns, labels, keep)
-        return regression_summary(*self._summarised(X, y, sample_weight), words, detail)
-
-    def _summarised(self, X: Any, y: Any, sample_weight: Any) -> tuple[Model, Quantiles | None]:
-        _, quantiles = from_estimator.summary_rows(self, X, y, sample_weight)
-        return self.model_, quantiles
+    def _summary(self, rows: GivenRows, words: Labels, detail: Detail) -> Summary:
+        _, quantiles = from_estimator.summary_rows(self, *rows)
+        return regression_summary(self.model_, quantiles, words, detail)

@@ -10,8 +10,12 @@ from ..._model import from_estimator
 from ..._model.glm.fit import fit_likelihood
 from ..._model.glm.model import LikelihoodModel
 from ..._model.parameters.fit_options import FitOptions
-from ..._model.regression.base import Model
+from ..._report.detail import Detail
+from ..._report.formats import Summary
+from ..._report.summaries.regression import regression_summary
+from ..._report.translations.summaries import Labels
 from ..base import RowsEstimator
+from ..predictor import GivenRows
 from .base import Regression
 
 
@@ -48,6 +52,5 @@ class LikelihoodRegression(Regression, RowsEstimator):
             "df_model_": fit.rank,
         }
 
-    def _summarised(self, X: Any, y: Any, sample_weight: Any) -> tuple[Model, None]:
-        from_estimator.record_of(self).check_inference("summary")
-        return from_estimator.tested_model(self, X, y, sample_weight, is_scored=True), None
+    def _summary(self, rows: GivenRows, words: Labels, detail: Detail) -> Summary:
+        return regression_summary(from_estimator.scored_model(self, *rows), None, words, detail)

@@ -1,6 +1,6 @@
 """Exact selection among all subsets of terms."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -11,7 +11,6 @@ from ..._model.parameters.choices import (
     Auto,
     CovType,
     HandleUnknown,
-    Language,
     Missing,
     Output,
     SubsetCriterion,
@@ -23,9 +22,9 @@ from ..._model.selection.best_subset import SubsetOptions
 from ..._report.detail import Detail
 from ..._report.formats import Summary
 from ..._report.summaries.best_subset import subset_summary
-from ..._report.translations.summaries import labels_for
+from ..._report.translations.summaries import Labels
 from ..base import MomentsEstimator
-from ..predictor import PredictorMixin
+from ..predictor import GivenRows, PredictorMixin
 from .base import Selector
 
 
@@ -148,41 +147,6 @@ class BestSubsetSelector(Selector, PredictorMixin, MomentsEstimator):
         """
         return tables.subset_table(self._selection())
 
-    def summary(
-        self,
-        X: Any = None,
-        y: Any = None,
-        *,
-        language: Language = "en",
-        sample_weight: Any = None,
-        digits: int | None = None,
-        confidence: float | None = None,
-        columns: Sequence[str] | None = None,
-        labels: Mapping[Any, str] | None = None,
-        keep: Sequence[str] | None = None,
-    ) -> Summary:
-        """Describe the best models of each size, and the one that was chosen.
-
-        Parameters
-        ----------
-        X, y : optional
-            The rows given to `fit`, to add the quantiles of their residuals.
-        language : {"en", "ja"}, default="en"
-            The language of the labels.
-        sample_weight : array-like of shape (n_samples,), optional
-            The rows' weights.
-        digits : int, optional
-            The decimals of every figure. By default, numbers print as in R.
-        confidence : float, optional
-            A level such as 0.95, to show each coefficient's ordinary interval.
-        columns, labels, keep : optional
-            Chosen figures, display names and chosen terms, as in `FTestLinearRegression.summary`.
-
-        Returns
-        -------
-        Summary
-            Prints as text, shows as HTML in a notebook, and converts to Markdown and LaTeX.
-        """
-        words, detail = labels_for(language), Detail(digits, confidence, columns, labels, keep)
-        _, quantiles = from_estimator.summary_rows(self, X, y, sample_weight)
+    def _summary(self, rows: GivenRows, words: Labels, detail: Detail) -> Summary:
+        _, quantiles = from_estimator.summary_rows(self, *rows)
         return subset_summary(self.selection_, quantiles, words, detail)

@@ -280,21 +280,11 @@ class FTestForwardSelector(Selector, PredictorMixin, MomentsEstimator):
 
         Parameters
         ----------
-        X, y : optional
-            The rows given to `fit`, to add the quantiles of their residuals.
-        language : {"en", "ja"}, default="en"
-            The language of the labels.
-        sample_weight : array-like of shape (n_samples,), optional
-            The rows' weights.
+        X, y, language, sample_weight, digits, confidence, columns, labels, keep
+            As in `FTestLinearRegression.summary`.
         adjusted : bool or "auto", default="auto"
             Whether to compute the adjusted p-values, which re-run the search many times.
             "auto" does so unless the size of the search says that they would take long.
-        digits : int, optional
-            The decimals of every figure. By default, numbers print as in R.
-        confidence : float, optional
-            A level such as 0.95, to show each coefficient's ordinary interval.
-        columns, labels, keep : optional
-            Chosen figures, display names and chosen terms, as in `FTestLinearRegression.summary`.
 
         Returns
         -------

@@ -14,7 +14,6 @@ from ..._model.parameters.choices import (
     CovType,
     Direction,
     HandleUnknown,
-    Language,
     Missing,
     Output,
     Target,
@@ -29,9 +28,9 @@ from ..._model.storage.values import read_array, write_array
 from ..._report.detail import Detail
 from ..._report.formats import Summary
 from ..._report.summaries.stepwise import selection_summary
-from ..._report.translations.summaries import labels_for
+from ..._report.translations.summaries import Labels
 from ..._search.post_selection.truncated_tests import Obstacle
-from ..predictor import PredictorMixin
+from ..predictor import GivenRows, PredictorMixin
 from .base import Selector
 
 
@@ -246,34 +245,8 @@ class FTestForwardSelectorCV(Selector, PredictorMixin):
         splitter = self.cv if hasattr(self.cv, "split") else None
         return router.add(splitter=splitter, method_mapping=mapping)
 
-    def summary(
-        self,
-        X: Any = None,
-        y: Any = None,
-        *,
-        language: Language = "en",
-        sample_weight: Any = None,
-        digits: int | None = None,
-        confidence: float | None = None,
-        columns: Sequence[str] | None = None,
-        labels: Mapping[Any, str] | None = None,
-        keep: Sequence[str] | None = None,
-    ) -> Summary:
-        """Describe the steps and the chosen model at ``p_enter_``.
-
-        Parameters
-        ----------
-        X, y, language, sample_weight, digits, confidence
-            As in `FTestForwardSelector.summary`.
-        columns, labels, keep : optional
-            Chosen figures, display names and chosen terms, as in `FTestLinearRegression.summary`.
-
-        Returns
-        -------
-        Summary
-        """
-        words, detail = labels_for(language), Detail(digits, confidence, columns, labels, keep)
-        _, quantiles = from_estimator.summary_rows(self, X, y, sample_weight)
+    def _summary(self, rows: GivenRows, words: Labels, detail: Detail) -> Summary:
+        _, quantiles = from_estimator.summary_rows(self, *rows)
         return selection_summary(self.selection_, quantiles, Obstacle.TUNED, words, detail)
 
 
