@@ -9,7 +9,6 @@ from sklearn.utils import Tags
 
 from .._model import from_estimator
 from .._model.inference import tables
-from .._model.inference.diagnostics import Diagnostics
 from .._model.parameters.checks import check_choice, check_number
 from .._model.parameters.choices import FamilyName
 from .._model.regression.scoring import d2
@@ -37,21 +36,6 @@ class LikelihoodMixin(ModelMixin):
             ``f`` for ``chi2``: the fall in deviance for each df, over the dispersion.
         """
         return tables.term_table(from_estimator.tested_model(self, X, y, sample_weight))
-
-    def diagnose(self, X: Any, y: Any = None, sample_weight: Any = None) -> Diagnostics:
-        """Measure each row's influence, and test the fit.
-
-        Parameters
-        ----------
-        X, y, sample_weight
-            The rows and weights that were given to `fit`.
-
-        Returns
-        -------
-        Diagnostics
-            With the DataFrames ``rows`` and ``tests``, and for a logistic model ``scores``.
-        """
-        return from_estimator.diagnose(self, X, y, sample_weight, "diagnose")
 
 
 class LogLinkMixin(RegressorMixin, LikelihoodMixin, NumbersMixin):

@@ -148,6 +148,21 @@ class ModelMixin(TableEstimator):
         with progress("Measuring the apparent fit"):
             return validation_table(sample, fit, options, n_resamples, random_state, n_jobs)
 
+    def diagnose(self, X: Any, y: Any = None, sample_weight: Any = None) -> Diagnostics:
+        """Measure each row's influence, and test the residuals or the fit.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            The rows and weights that were given to `fit`.
+
+        Returns
+        -------
+        Diagnostics
+            With the DataFrames ``rows`` and ``tests``, and for a logistic model ``scores``.
+        """
+        return from_estimator.diagnose(self, X, y, sample_weight, "diagnose")
+
     def summary(
         self,
         X: Any = None,
@@ -304,21 +319,6 @@ class PredictorMixin(NumbersMixin):
             a column aliased.
         """
         return self._interval_table(X, confidence, kind, sample_weight)
-
-    def diagnose(self, X: Any, y: Any = None, sample_weight: Any = None) -> Diagnostics:
-        """Measure each row's influence, and test the residuals.
-
-        Parameters
-        ----------
-        X, y, sample_weight
-            The rows and weights that were given to `fit`.
-
-        Returns
-        -------
-        Diagnostics
-            With the DataFrames ``rows`` and ``tests``.
-        """
-        return from_estimator.diagnose(self, X, y, sample_weight, "diagnose")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
