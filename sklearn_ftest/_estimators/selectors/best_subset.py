@@ -44,15 +44,12 @@ class BestSubsetSelector(Selector, PredictorMixin, MomentsEstimator):
         How many models of each number of terms `subset_table` shows.
     include : list of str or int, optional
         Terms that are in every model.
-    feature_groups, requires, formula, interactions, curves, output, clip
+    feature_groups, requires, formula, interactions, curves, output, clip, verbose
         As in `FTestForwardSelector`.
     cov_type, max_lag
         The covariance of ``estimator_``, as in `FTestLinearRegression`. The search ignores it.
     fit_intercept, weight_type, missing, min_frequency, handle_unknown
         As in `FTestLinearRegression`. Incomplete rows are dropped once, before selection.
-    verbose : int, default=0
-        If positive, shows the progress. Otherwise a terminal or a notebook shows it after
-        two seconds.
 
     Attributes
     ----------
@@ -60,17 +57,8 @@ class BestSubsetSelector(Selector, PredictorMixin, MomentsEstimator):
         Which input columns were chosen.
     estimator_ : FTestLinearRegression
         The chosen model. Its p-values are not adjusted for selection.
-    moments_ : Moments or None
-        The moments of all the candidates, if the search formed them.
-    selection_ : object
-        The record of the search and of the chosen model. Its fields are not public.
-    ignored_ : dict
-        The columns that were ignored as ``"empty"``, ``"identifier or free text"`` or
-        ``"row index"``, each with its reason.
-    n_features_in_ : int
-        The number of input columns.
-    feature_names_in_ : ndarray of str
-        Their names, if X had any.
+    moments_, selection_, ignored_, n_features_in_, feature_names_in_
+        As in `FTestForwardSelector`.
 
     Examples
     --------

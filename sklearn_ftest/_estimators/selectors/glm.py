@@ -51,7 +51,7 @@ class FTestGLMSelector(LogLinkMixin, LikelihoodSelector):
     support_, order_, p_enter_, p_remove_, stop_reason_, selection_
         As in `FTestForwardSelector`.
     ignored_, n_features_in_, feature_names_in_
-        As in `FTestLogisticSelector`.
+        As in `FTestForwardSelector`.
 
     Examples
     --------

@@ -61,13 +61,8 @@ class FTestLogisticSelector(BinaryClassifierMixin, LikelihoodSelector):
         The class that tables, summaries and plots are about.
     support_, order_, p_enter_, p_remove_, stop_reason_, selection_
         As in `FTestForwardSelector`.
-    ignored_ : dict
-        The columns that were ignored as ``"empty"``, ``"identifier or free text"`` or
-        ``"row index"``, each with its reason.
-    n_features_in_ : int
-        The number of input columns.
-    feature_names_in_ : ndarray of str
-        Their names, if X had any.
+    ignored_, n_features_in_, feature_names_in_
+        As in `FTestForwardSelector`.
 
     Examples
     --------

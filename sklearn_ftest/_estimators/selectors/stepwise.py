@@ -92,11 +92,8 @@ class FTestForwardSelector(Selector, PredictorMixin, MomentsEstimator):
     output : {"input", "coded", "matrix"}, default="input"
         Whether `transform` returns the chosen columns as given, or their design columns.
         ``"matrix"`` gives those as an array of floats, without names, as LightGBM needs them.
-    fit_intercept, weight_type, missing, min_frequency, handle_unknown
+    fit_intercept, weight_type, missing, min_frequency, handle_unknown, absorb
         As in `FTestLinearRegression`. Incomplete rows are dropped once, before selection.
-    absorb : str or list of str, optional
-        Columns whose levels are in every model as fixed effects, and in no table. The largest
-        may have millions of levels. Rows that are alone in a level are left out, as in fixest.
     clip : bool or "auto", default="auto"
         Beyond the training range, goes on as straight lines do, and holds a numeric prediction to
         the target's range. ``"auto"`` does so once a generated term is chosen.
