@@ -150,24 +150,19 @@ _WILKS_TESTS = [
     _by_term("root", attribute="rao.root"),
     _by_term("log_wilks"),
 ]
-_SCORES = ScoreExcluded, [_by_term("chi2")]
-_SCORES_F = ScoreExcluded, [_by_term("chi2"), _by_term("df_den")]
-# By each test's name: what builds its record of the terms left out, and that record's own fields.
-_EXCLUDED_BY: dict[str, tuple[Callable[..., Any], list[Field]]] = {
-    "f": (Excluded, _F_TESTS),
-    "rank_one_wilks": (Excluded, _F_TESTS),
-    "wald": (RobustlyExcluded, [*map(_by_term, ("f", "df_den", "partial_r"))]),
-    "wilks": (_jointly_excluded, _WILKS_TESTS),
-    "score": _SCORES,
-    "likelihood_ratio": _SCORES,
-    "robust_score": _SCORES,
-    "score_f": _SCORES_F,
-    "likelihood_ratio_f": _SCORES_F,
-    "robust_score_f": _SCORES_F,
+# For each test: what builds its record of the terms left out, and that record's own fields.
+_EXCLUDED_BY: dict[Any, tuple[Callable[..., Any], list[Field]]] = {
+    PartialF: (Excluded, _F_TESTS),
+    RankOneWilks: (Excluded, _F_TESTS),
+    RobustWald: (RobustlyExcluded, [*map(_by_term, ("f", "df_den", "partial_r"))]),
+    PartialWilks: (_jointly_excluded, _WILKS_TESTS),
 }
-_BY_F = PartialF, RobustWald, PartialWilks, RankOneWilks
-_BY_REFITS = ScoreTest, LikelihoodRatio, RobustScore, ScoreF, LikelihoodRatioF, RobustScoreF
-_TESTS = {test.name: test for test in (*_BY_F, *_BY_REFITS)}
+for _test in ScoreTest, LikelihoodRatio, RobustScore:
+    _EXCLUDED_BY[_test] = ScoreExcluded, [_by_term("chi2")]
+for _test in ScoreF, LikelihoodRatioF, RobustScoreF:
+    _EXCLUDED_BY[_test] = ScoreExcluded, [_by_term("chi2"), _by_term("df_den")]
+_TESTS = {test.name: test for test in _EXCLUDED_BY}
+
 _PATH = [
     Field("baseline", _NULL_MODEL, attribute="null_model"),
     Field("steps", each(_STEP, list)),
@@ -190,14 +185,14 @@ _EXACT_SEARCH = [
 
 def _write_path(path: Path) -> Stored:
     exact = write_fields(_EXACT_SEARCH, path) if isinstance(path, SubsetPath) else None
-    excluded = write_fields(_EXCLUDED + _EXCLUDED_BY[path.test.name][1], path.excluded)
+    excluded = write_fields(_EXCLUDED + _EXCLUDED_BY[path.test][1], path.excluded)
     own = {"test": path.test.name, "excluded": excluded, "exact_search": exact}
     return write_fields(_PATH, path) | own
 
 
 def _read_path(stored: Stored) -> Path:
     shared, name, exact = read_fields(_PATH, stored), stored["test"], stored["exact_search"]
-    build, own = _EXCLUDED_BY[name]
+    build, own = _EXCLUDED_BY[_TESTS[name]]
     shared["excluded"] = build(**read_fields(_EXCLUDED + own, stored["excluded"]))
     if exact is None:
         return Path(_TESTS[name], **shared)
