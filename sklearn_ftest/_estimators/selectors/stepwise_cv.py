@@ -23,8 +23,7 @@ from ..._model.parameters.fit_options import FitOptions, fit_options
 from ..._model.parameters.search_options import SearchOptions
 from ..._model.resampling.cross_validation import check_grid, select_by_cv
 from ..._model.selection.selection import Search, Selection
-from ..._model.storage.selection import read_selection
-from ..._model.storage.values import read_array, write_array
+from ..._model.storage.selection import TUNING, read_selection
 from ..._report.detail import Detail
 from ..._report.formats import Summary
 from ..._report.summaries.stepwise import selection_summary
@@ -212,23 +211,11 @@ class FTestForwardSelectorCV(Selector, PredictorMixin):
         return super()._fit_of_rows()
 
     def _write_fit(self) -> dict[str, Any]:
-        body = super()._write_fit()
-        body["tuning"] = {
-            "thresholds": write_array(self.p_enters_),
-            "errors": write_array(self.mse_path_),
-            "frequency": write_array(self.selection_frequency_),
-        }
-        return body
+        return super()._write_fit() | {"tuning": TUNING.write(self)}
 
     def _read_fit(self, body: dict[str, Any]) -> None:
-        tuning = body["tuning"]
-        self._store(
-            read_selection(body),
-            from_estimator.options_of(self),
-            p_enters_=read_array(tuning["thresholds"]),
-            mse_path_=read_array(tuning["errors"]),
-            selection_frequency_=read_array(tuning["frequency"]),
-        )
+        tuning = TUNING.read(body["tuning"])
+        self._store(read_selection(body), from_estimator.options_of(self), **tuning)
 
     def get_metadata_routing(self) -> MetadataRouter:
         """Return the routing of metadata: ``groups`` is requested if the splitter requests it.

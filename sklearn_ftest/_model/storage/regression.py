@@ -114,6 +114,13 @@ _SHARED = [
     Field("effects", _EFFECTS),
     Field("cluster_names", each(PLAIN)),
 ]
+_OF_PREDICTOR = [
+    Field("limits", _LIMITS),
+    Field("classes", _CLASSES),
+    Field("effects", _EFFECTS),
+    Field("function", FUNCTION),
+    Field("exposure", PLAIN),
+]
 
 
 def write_model(model: Model) -> Stored:
@@ -212,11 +219,7 @@ def write_predictor(predictor: Predictor) -> Stored:
         "coding": coding,
         "means": write_array(predictor.means),
         "equation": equation,
-        "limits": _LIMITS.write(predictor.limits),
-        "classes": _CLASSES.write(predictor.classes),
-        "effects": _EFFECTS.write(predictor.effects),
-        "function": predictor.function,
-        "exposure": predictor.exposure,
+        **write_fields(_OF_PREDICTOR, predictor),
     }
 
 
@@ -225,26 +228,12 @@ def read_predictor(body: Stored) -> Predictor:
     coded = body["coding"]["schema"] or SCHEMA.write(table.select(positions))
     coding = CODING.read(body["coding"] | {"schema": coded})
     means = read_shaped(body["means"], "means", (coding.n_columns,))
-    limits = _LIMITS.read(body["limits"])
+    shared = read_fields(_OF_PREDICTOR, body) | {"table": table, "positions": positions}
     if (stored := body["equation"]) is None:
-        return Predictor(coding, means, table=table, positions=positions, limits=limits)
+        return Predictor(coding, means, **shared)
     line, reported = _LINE.read(stored), _LINE.read(stored["uncentred"] or stored)
     require(
         line.coef.shape == reported.coef.shape == means.shape,
         "the size of 'coef' and the other fields",
     )
-    target_mean, classes = read_value(stored["target_mean"]), _CLASSES.read(body["classes"])
-    return Predictor(
-        coding,
-        means,
-        line,
-        reported,
-        target_mean,
-        table,
-        positions,
-        limits,
-        classes,
-        _EFFECTS.read(body["effects"]),
-        FUNCTION.read(body["function"]),
-        body["exposure"],
-    )
+    return Predictor(coding, means, line, reported, read_value(stored["target_mean"]), **shared)

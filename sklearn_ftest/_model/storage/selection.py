@@ -207,6 +207,12 @@ _SEARCH = [
     Field("path", Codec(_write_path, _read_path)),
 ]
 _WEIGHTS = [Field("weight_type", PLAIN), Field("has_ambiguous_weights", BOOL)]
+TUNING = record(
+    dict,
+    Field("thresholds", ARRAY, attribute="p_enters_"),
+    Field("errors", ARRAY, attribute="mse_path_"),
+    Field("frequency", ARRAY, attribute="selection_frequency_"),
+)
 
 
 def write_selection(selection: Selection) -> Stored:
