@@ -43,3 +43,14 @@ def test_the_levels_that_imputation_makes_are_known():
     rows = pd.DataFrame({"g": ["c", None]})
     assert_allclose(selector.predict(rows), Y[20:].mean())
     assert_allclose(selector.predict(selector.transform(rows)), Y[20:].mean())
+
+
+def test_a_new_level_is_coded_as_the_training_shares_in_a_wide_interaction_too():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"g": rng.choice(list("abcdefghijkl"), 200), "x": rng.normal(size=200)})
+    selector = FTestForwardSelector(formula="g*x", include=["g:x"], output="coded")
+    selector.fit(rows, rng.normal(size=200))
+    with pytest.warns(UserWarning, match="not seen in fit"):
+        coded = selector.transform(pd.DataFrame({"g": ["new"], "x": [2.0]}))
+    shares = rows.g.value_counts(normalize=True).sort_index()[1:]
+    assert_allclose(coded.iloc[0], [*shares, 2, *(2 * shares)])

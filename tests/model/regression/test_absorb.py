@@ -320,3 +320,13 @@ def test_a_row_with_a_frequency_of_two_is_no_singleton():
 def test_a_level_in_float32_is_the_decimal_that_was_rounded_to_it(types):
     fitted, new = (FULL.assign(year=(FULL.year / 10).astype(each)) for each in types)
     assert fit(fitted).predict(new) == pytest.approx(fit().predict(FULL))
+
+
+@pytest.mark.parametrize("step", [1.0, 0.3])
+def test_levels_within_clusters_are_found_whatever_the_labels_type(step):
+    whole = FULL.assign(block=FULL.groupby("firm").ngroup() // 3)
+    found, expected = (
+        fit(rows, groups="block", cov_type="cluster").stderr_
+        for rows in (whole.assign(block=whole.block * step), whole)
+    )
+    assert found == pytest.approx(expected)
