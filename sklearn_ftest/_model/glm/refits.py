@@ -21,6 +21,8 @@ from ..regression.weights import resolve_weight_type
 # Up to this many cells, a private copy as one matrix repays itself within a few passes. A model
 # keeps it for its likelihood-ratio tests.
 _FEW_CELLS = 2**20
+# A sparse product costs as much as a dense one of so many cells: for the call, and for each entry.
+_CELLS_PER_CALL, _CELLS_PER_ENTRY = 2**15, 8
 
 T = TypeVar("T")
 Request = tuple[Array, Callable[[Rows], Any]]
@@ -98,7 +100,7 @@ def sum_over(
 
 def _run_alone(job: Job[T], rows: Rows) -> T:
     if isinstance(rows.design.dense, list) and _is_small(rows):
-        rows = _copied(rows)
+        rows = _fastest(_copied(rows))
     answer = None
     try:
         while True:
@@ -110,7 +112,7 @@ def _run_alone(job: Job[T], rows: Rows) -> T:
 def _private_copy(passes: RowPasses, n_rows: int) -> Rows | None:
     """Return all the rows in arrays of their own, unless they are many."""
     if (rows := passes.in_memory) is not None:
-        return _copied(rows) if _is_small(rows) else None
+        return _fastest(_copied(rows)) if _is_small(rows) else None
     coding = passes.coding
     n_dense = coding.n_columns - sum(coding.widths[place] for place in coding.factors)
     if n_rows * max(n_dense, len(coding.factors)) > _FEW_CELLS:
@@ -120,7 +122,7 @@ def _private_copy(passes: RowPasses, n_rows: int) -> Rows | None:
     design = replace(designs[0], n_rows=n_rows, dense=np.vstack([each.dense for each in designs]))
     if design.sparse is not None:
         design = replace(design, sparse=sparse.vstack([each.sparse for each in designs], "csr"))
-    return _with_values(design, parts)
+    return _fastest(_with_values(design, parts))
 
 
 def _with_values(design: Design, parts: list[Rows]) -> Rows:
@@ -142,6 +144,18 @@ def _is_small(rows: Rows) -> bool:
     design = rows.design
     n_entries = 0 if design.sparse is None else design.sparse.nnz
     return max(design.n_rows * design.n_dense, n_entries) <= _FEW_CELLS
+
+
+def _fastest(rows: Rows) -> Rows:
+    """Write out the sparse columns, if they are few."""
+    design = rows.design
+    if design.sparse is None or design.n_rows * design.n_columns > _FEW_CELLS:
+        return rows
+    n_cells = design.n_rows * design.sparse.shape[1]
+    if n_cells > _CELLS_PER_CALL + _CELLS_PER_ENTRY * design.sparse.nnz:
+        return rows
+    dense, stored = np.asfortranarray(design.block(slice(None))), np.arange(design.n_columns)
+    return replace(rows, design=Design(design.n_rows, dense, None, stored, design.eps))
 
 
 def _copied(rows: Rows) -> Rows:
