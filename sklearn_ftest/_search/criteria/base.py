@@ -102,7 +102,14 @@ class MoveTest(ABC):
     def removal_ratios(
         self, state: State, removals: Effects[Solution], targets: Responses, barred: Array
     ) -> Array:
-        """Return each term's ratio, which is infinite if it is barred."""
+        """Return each term's ratio, which is infinite if it is barred.
+
+        It may be only a lower bound, until the term has been given to `refine_removals`.
+        """
+
+    def refine_removals(self, state: State, terms: Array) -> bool:
+        """Make the removal ratios of these terms exact, and say whether any was not."""
+        return False
 
     @abstractmethod
     def steps(self, before: State, move: Move, after: State) -> Iterator[Step]:

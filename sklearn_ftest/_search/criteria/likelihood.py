@@ -109,6 +109,10 @@ class ScoreTest(MoveTest):
         ratios[is_tested] = np.nan_to_num(chi2, nan=UNTESTED)
         return ratios
 
+    def refine_removals(self, state: State, terms: Array) -> bool:
+        leaving = state.members.intersection(terms.ravel().tolist())
+        return self.fits.fit_missing(state.members, [state.members - {term} for term in leaving])
+
     def confirms(self, state: State, term: int, critical: float, is_wary: bool) -> bool:
         """Say whether the refit's test of an entry would be above this.
 
@@ -163,7 +167,10 @@ class ScoreTest(MoveTest):
         return self._scores(state, terms)
 
     def _leaves_by(self, state: State, terms: list[int]) -> Array:
-        return self._refit_tests(state, [state.members] * len(terms), terms)
+        members, fits = state.members, self.fits
+        dispersion = fits.dispersion(members, members)
+        rises = fits.least_without(members, terms) - fits.deviances(members, [members])
+        return _if_any(divide(rises, np.full(len(terms), dispersion)))
 
     def _scores(self, state: State, terms: Array) -> Array:
         # Which columns are redundant does not depend on the weights, and is slow to find.
@@ -246,7 +253,9 @@ class LikelihoodRatio(ScoreTest):
 
     def _leaves_by(self, state: State, terms: list[int]) -> Array:
         members = state.members
-        return self._gains(state, [members - {term} for term in terms], [members] * len(terms))
+        without = self._log_likelihoods(self.fits.least_without(members, terms))
+        full = self._log_likelihoods(self.fits.deviances(members, [members]))
+        return _if_any(2 * (full - without))
 
 
 class _MemberTests(NamedTuple):
@@ -280,6 +289,12 @@ class RobustScore(ScoreTest):
 
     def confirms(self, state: State, term: int, critical: float, is_wary: bool) -> bool:
         return self._wald(state, self._larger(state, term), term) > critical
+
+    def refine_removals(self, state: State, terms: Array) -> bool:
+        return False
+
+    def _leaves_by(self, state: State, terms: list[int]) -> Array:
+        return self._refit_tests(state, [state.members] * len(terms), terms)
 
     def _scores(self, state: State, terms: Array) -> Array:
         if state.members not in self._of_entries:

@@ -6,24 +6,29 @@ the score tests, and a start for the fit of each neighbour.
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from ..._linalg.arrays import NO_COLUMNS, Array
+from ..._linalg.design_matrix import Rows
 from ..._linalg.vectors import Vectors
 from ..._stats.glm.curvature import Start
 from ..._stats.glm.likelihood import pearson
 from ..._stats.glm.newton import NO_GAIN, SMALL_GAIN, Job, NewtonSetup, maximise
+from ..._stats.glm.removal_bounds import shifts
 from ..._stats.glm.separation import may_be_separated, pure_columns
 from ..._stats.least_squares.solution import Solution
 from .model_space import ModelSpace
 from .state import State
 
+T = TypeVar("T")
 Members = frozenset[int]
 # Starts hold a matrix each, so a batch of them has at most this many cells.
 _BATCH_CELLS = 2**22
 _LEAST_DISPERSION = 1e-3
+# A bound gives up this share, and as much of one row's deviance, for the errors of the fit.
+_MARGIN = 1e-3
 
 
 class _Fit(NamedTuple):
@@ -58,18 +63,45 @@ class LikelihoodFits:
         self.space, self.setup, self._run, self._reweighted = space, setup, run, reweighted
         self._fits: dict[Members, _Fit] = {}
         self._working: dict[Members, Working] = {}
+        self._least_rises: dict[Members, dict[int, float]] = {}
         self._dispersions: dict[Members, float] = {}
         # How much more the rows that count most vary than a model's dispersion says.
         self.inflations: dict[Members, float] = {}
 
     def deviances(self, near: Members, models: Sequence[Members]) -> Array:
         """Return the deviance of each of these neighbours of a model."""
+        self.fit_missing(near, models)
+        return np.array([self._fits[members].deviance for members in models])
+
+    def fit_missing(self, near: Members, models: Sequence[Members]) -> bool:
+        """Fit those of these neighbours that have no fit yet, and say whether there were any."""
         self.working(near)
         wanted = [members for members in dict.fromkeys(models) if members not in self._fits]
         size = max(_BATCH_CELLS // max(self.space.terms.widths[list(near)].sum(), 32) ** 2, 1)
         for first in range(0, len(wanted), size):
             self._fit(near, wanted[first : first + size], SMALL_GAIN)
-        return np.array([self._fits[members].deviance for members in models])
+        return bool(wanted)
+
+    def least_without(self, members: Members, terms: list[int]) -> Array:
+        """Return a model's deviance without each term: a lower bound, unless it has a refit."""
+        (full,), smaller = self.deviances(members, [members]), [members - {t} for t in terms]
+        if members not in self._least_rises:
+            self._least_rises = {members: self._bound_rises(members)}
+        rises, fits = self._least_rises[members], self._fits
+        pairs = zip(terms, smaller, strict=True)
+        return np.array([fits[m].deviance if m in fits else full + rises[t] for t, m in pairs])
+
+    def _bound_rises(self, members: Members) -> dict[int, float]:
+        solution, (columns, coef, deviance, _) = self.solution(members), self._fits[members]
+        if not members or not np.array_equal(np.sort(solution.kept), columns):
+            return dict.fromkeys(members, 0.0)  # Separated rows make a column seem aliased.
+        lost = (solution.own_directions(self.space.terms[term]) for term in members)
+        along = np.transpose([own @ solution.effects[0] @ own for own in lost])
+        steps = Start.of(solution, self.setup.intercept, columns).root[:, 1:] @ along
+        job = _one_pass(partial(shifts, self.setup.family, coef, steps))
+        (found,) = self._run([(columns, job)])
+        rises = found.least_rises * (1 - _MARGIN) - _MARGIN * self.setup.unit(deviance)
+        return dict(zip(members, np.maximum(rises, 0.0).tolist(), strict=True))
 
     def dispersion(self, members: Members, near: Members) -> float:
         """Return the variance of an observation of unit weight: Pearson's, unless it is known."""
@@ -80,7 +112,7 @@ class LikelihoodFits:
                 self._fit(near, [members], NO_GAIN)
             columns, coef, deviance, _ = self._fits[members]
             null_model = self.space.null_model
-            job = _pearson(self.setup, coef, null_model.frequency)
+            job = _one_pass(partial(pearson, self.setup.family, coef, null_model.frequency))
             ((squares, weighted, weight_sum),) = self._run([(columns, job)])
             # What a perfect fit leaves is rounding, which no term should be tested against.
             squares = max(squares, _LEAST_DISPERSION * self.setup.unit(deviance))
@@ -154,6 +186,8 @@ class LikelihoodFits:
             space, state, _ = self.working(near)
             if near < members:
                 solution = space.trial(space.entries_of(state).origin, sorted(members - near))
+            elif members < near and not len((larger := space.solution_of(state)).aliased):
+                solution = larger.without(space.terms.columns_of(near - members), None)[0]
             else:
                 solution = space.solve(space.basis_of(members))
         columns = np.union1d(solution.kept, known.columns if known else NO_COLUMNS)
@@ -166,5 +200,5 @@ class LikelihoodFits:
         return columns, start
 
 
-def _pearson(setup: NewtonSetup, coef: Array, frequency: bool) -> Job[Array]:
-    return (yield partial(pearson, setup.family, coef, frequency))
+def _one_pass(function: Callable[[Rows], T]) -> Job[T]:
+    return (yield function)

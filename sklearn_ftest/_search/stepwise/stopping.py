@@ -74,13 +74,13 @@ def _removal_barriers(stepwise: Stepwise, state: State) -> Iterator[tuple[Stop, 
     """Yield the reasons against each removal that the threshold asks for."""
     if state.removals is None:
         return
-    df = state.removals.df
-    ratios = stepwise.test.removal_ratios(state, state.removals, OBSERVED, NO_COLUMNS)
+    test, df = stepwise.test, state.removals.df
     bars = [(each, set(each.barred_from_leaving(state))) for each in stepwise.constraints]
     failing = [term for term in state.members if not df[term]]
-    for same_df_terms in stepwise.removal_same_df_terms(state, df):
-        failing += same_df_terms.terms[
-            ratios[same_df_terms.terms] < same_df_terms.critical
-        ].tolist()
+    ratios = test.removal_ratios(state, state.removals, OBSERVED, NO_COLUMNS)
+    for alike in stepwise.removal_same_df_terms(state, df):
+        if test.refine_removals(state, alike.terms[ratios[alike.terms] < alike.critical]):
+            ratios = test.removal_ratios(state, state.removals, OBSERVED, NO_COLUMNS)
+        failing += alike.terms[ratios[alike.terms] < alike.critical].tolist()
     for term in failing:
         yield tuple(constraint.reason for constraint, barred in bars if term in barred)

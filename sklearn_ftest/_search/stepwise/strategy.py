@@ -190,12 +190,16 @@ class Stepwise:
         if self.space.null_model.spare_df(state.rank) <= 0 or (state.is_perfect and not is_crowded):
             return _STAY
         df = _without(removals.df, held) if held else removals.df
-        ratios = self.test.removal_ratios(state, removals, targets, df == 0)
-        if self.space.batches or self.space.auto_parents:
-            same_df_terms = self.removal_same_df_terms(state, df, is_crowded=is_crowded)
-            return Choice(weakest(ratios, same_df_terms), ratios, df)
-        threshold = self.removal_threshold(state, is_crowded)
-        return Choice(weakest_column(ratios, threshold, state.df_resid), ratios, df)
+        while True:
+            ratios = self.test.removal_ratios(state, removals, targets, df == 0)
+            if self.space.batches or self.space.auto_parents:
+                same_df_terms = self.removal_same_df_terms(state, df, is_crowded=is_crowded)
+                losers = weakest(ratios, same_df_terms)
+            else:
+                threshold = self.removal_threshold(state, is_crowded)
+                losers = weakest_column(ratios, threshold, state.df_resid)
+            if not self.test.refine_removals(state, losers):
+                return Choice(losers, ratios, df)
 
     def _idle(self, state: State, removals: Effects[Solution]) -> set[int]:
         """Return the members that leave untested, since the fit is the same without them."""

@@ -56,7 +56,7 @@ def gradient(family: Family, coef: Array, rows: Rows) -> Gradient:
     def of_block(block: slice) -> Gradient:
         part = rows.design.take(block)
         eta = part.dot(coef[1:]) + coef[0]
-        deviance, residuals, weights = _evaluate(family, eta, rows, block)
+        deviance, residuals, weights = evaluate(family, eta, rows, block)
         values = np.concatenate(([residuals.sum()], part.left_dot(residuals)))
         return Gradient(deviance, float(weights.sum()), values)
 
@@ -96,7 +96,7 @@ def _reweighted(
     def of_block(block: slice) -> float:
         part = design.take(block)
         eta[block] = part.dot(coef[1:]) + coef[0]
-        deviance, residuals, weights = _evaluate(family, eta[block], rows, block)
+        deviance, residuals, weights = evaluate(family, eta[block], rows, block)
         if penalty is not None:
             given = None if rows.weights is None else rows.weights[block]
             penalty(part, eta[block], given, residuals, weights)
@@ -108,7 +108,7 @@ def _reweighted(
     return deviance, Rows(design, target, working), eta
 
 
-def _evaluate(family: Family, eta: Array, rows: Rows, block: slice) -> tuple[float, Array, Array]:
+def evaluate(family: Family, eta: Array, rows: Rows, block: slice) -> tuple[float, Array, Array]:
     """Return a block's deviance, residuals and working weights, under the users' weights."""
     if rows.offset is not None:
         eta = eta + rows.offset[block]
