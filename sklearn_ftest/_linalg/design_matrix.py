@@ -134,7 +134,9 @@ class Design:
 
     def left_dot(self, vector: Array) -> Array:
         """Return a vector's product with each column, in a design that `take` has made."""
-        products = np.dot(vector, self.dense)
+        # Unlike @, dot frees the GIL, but it copies some rows of a matrix that is held by column.
+        dense = np.asarray(self.dense)
+        products = np.dot(vector, dense) if dense.flags.forc else vector @ dense
         if self.sparse is None:
             return products
         return np.concatenate((products, self.sparse.T @ vector))[self.stored]

@@ -110,18 +110,19 @@ def design_of(
         if means is not None and (is_unseen := table.unseen_rows(coding.schema, position)).any():
             unseen_levels.append(UnseenLevel(is_unseen, own, means[own]))
     is_dense, width = np.ones(coding.n_columns, dtype=bool), 0
-    shape = len(entries_of), table.n_rows
-    columns, values = np.empty(shape, dtype=np.intp), np.empty(shape)
+    shape = table.n_rows, len(entries_of)
+    index_type = sparse.get_index_dtype(maxval=max(shape[0] * shape[1], coding.n_columns))
+    columns, values = np.empty(shape, dtype=index_type), np.empty(shape)
     for i, place in enumerate(sorted(entries_of)):
-        columns[i], values[i] = entries_of.pop(place)
-        columns[i] += width
+        own, values[:, i] = entries_of.pop(place)
+        columns[:, i] = np.maximum(own, 0) + width
         is_dense[coding.columns[place]] = False
         width += coding.widths[place]
     eps = np.full(coding.n_columns, EPS)
     eps[is_dense] = dense_eps
-    is_set = values.T != 0
-    bounds = np.concatenate(([0], is_set.sum(axis=1).cumsum()))
-    levels = sparse.csr_array((values.T[is_set], columns.T[is_set], bounds), (table.n_rows, width))
+    bounds = np.arange(0, values.size + 1, shape[1], dtype=index_type)
+    levels = sparse.csr_array((values.ravel(), columns.ravel(), bounds), (table.n_rows, width))
+    levels.eliminate_zeros()
     parts = table.n_rows, dense, levels, storage_order(is_dense), eps
     if unseen_levels:
         return UnseenLevelDesign(*parts, unseen_levels=tuple(unseen_levels))

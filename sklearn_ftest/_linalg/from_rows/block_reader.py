@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from functools import reduce
+from itertools import chain
+from operator import add
 
 import numpy as np
 from scipy import sparse
@@ -19,6 +21,8 @@ _SHORT_ROW = 64
 _BLOCKS_TO_TILE = 4
 # BLAS multiplies this many sparse columns in less time than SciPy takes to reorder a block.
 _FEW_SPARSE_COLUMNS = 16
+# SciPy multiplies so many rows in its cache, at this cost in multiplications for each entry.
+_SPARSE_ROWS, _SPARSE_COST = 2**14, 10 * CELL_COST
 
 
 class BlockReader:
@@ -91,7 +95,7 @@ class BlockReader:
         left = reduce(np.ndarray.__iadd__, map_spans(of_span, self.n_rows, work))
         if self.sparse is None:
             return left if self.few is None else left[order[:, None], order]
-        places, corner = np.argsort(order), (self.sparse.T @ self.sparse).tocoo()
+        places, corner = np.argsort(order), _sparse_gram(self.sparse).tocoo()
         dense, rest = np.split(places, [self.width])
         size = len(order) - n_last
         gram, is_wanted = np.zeros((len(order), size)), rest[corner.col] < size
@@ -126,6 +130,16 @@ class BlockReader:
         work = self.n_rows * self.width * (CELL_COST + 4 * coef.shape[1])
         r_factors, crosses = zip(*map_spans(of_span, self.n_rows, work), strict=True)
         return r_factor_of(np.vstack(r_factors)), sum(crosses[1:], crosses[0])
+
+
+def _sparse_gram(matrix: Sparse) -> Sparse:
+    n_rows, width = matrix.shape
+
+    def of_span(span: slice) -> list[Sparse]:
+        parts = (rows_of(matrix, block) for block in blocks(span, max(_SPARSE_ROWS, width**2)))
+        return [part.T @ part for part in parts]
+
+    return reduce(add, chain(*map_spans(of_span, n_rows, matrix.nnz * _SPARSE_COST)))
 
 
 def _cross(dense: Array, rest: Sparse | None, values: Array) -> Array:
