@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 from scipy import special
 
-from ..._linalg.arrays import Array
+from ..._linalg.arrays import EPS, Array
 from ..._linalg.design_matrix import Rows
 from ..least_squares.fit import LinearFit
 from ..link import LINKS
 from .family import Family, NullFit, Summing
 
-# Past this, the squares of a row's figures would overflow. No fit ends there.
+# Past this, the squares of a row's figures would overflow. Only a huge outlier leads there.
 _WILDEST = 150.0
 _POWERS = {"quasipoisson": 1.0, "poisson": 1.0, "gamma": 2.0}
 
@@ -55,7 +55,7 @@ class Tweedie(Family):
 
     def deviance_residuals_weights(self, eta: Array, y: Array) -> tuple[Array, Array, Array]:
         # In terms of y over its mean, a close fit keeps its digits in any unit.
-        eta, rest = np.clip(eta, -_WILDEST, _WILDEST), 2 - self.power
+        given, eta, rest = eta, np.clip(eta, -_WILDEST, _WILDEST), 2 - self.power
         means = np.exp(eta)
         shares = y / means
         logs, gaps = np.log(np.where(shares > 0, shares, 1.0)), shares - 1
@@ -67,8 +67,14 @@ class Tweedie(Family):
             roots = np.where(shares > 0, np.expm1(rest * logs), -1.0)
             weights, losses = np.exp(rest * eta), (gaps - roots / rest) / (self.power - 1)
         deviances, residuals = 2 * weights * losses, weights * gaps
+        if len(wild := (given != eta).nonzero()[0]):
+            # Going on along its tangent, the deviance keeps the slope that the solver is told.
+            deviances[wild] += np.maximum(2 * residuals[wild] * (eta[wild] - given[wild]), 0)
         if self.is_observed:
             weights = weights * (rest + (self.power - 1) * shares)
+        elif self.power == 1:
+            # A far larger working residual would take all the digits of the other rows'.
+            weights = np.maximum(weights, EPS * y)
         return deviances, residuals, weights
 
     def null_fit(self, mean: float, weight_sum: float, intercept: bool, summed: Summing) -> NullFit:
