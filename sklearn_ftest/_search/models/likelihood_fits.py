@@ -4,18 +4,20 @@ The least squares space still tells each term's df. Under a fit's working weight
 the score tests, and a start for the fit of each neighbour.
 """
 
+import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from ..._linalg.arrays import NO_COLUMNS, Array
 from ..._linalg.design_matrix import Rows
 from ..._linalg.vectors import Vectors
 from ..._stats.glm.curvature import Start
 from ..._stats.glm.likelihood import pearson
-from ..._stats.glm.newton import NO_GAIN, SMALL_GAIN, Job, NewtonSetup, maximise
+from ..._stats.glm.newton import NO_GAIN, SMALL_GAIN, Job, Maximum, NewtonSetup, maximise
 from ..._stats.glm.removal_bounds import shifts
 from ..._stats.glm.separation import may_be_separated, pure_columns
 from ..._stats.least_squares.solution import Solution
@@ -29,6 +31,10 @@ _BATCH_CELLS = 2**22
 _LEAST_DISPERSION = 1e-3
 # A bound gives up this share, and as much of one row's deviance, for the errors of the fit.
 _MARGIN = 1e-3
+_LOST = (
+    "A fit within the search has not converged, so some step may be wrong. Look for a huge outlier "
+    "in the target, or for columns that nearly fit some rows exactly."
+)
 
 
 class _Fit(NamedTuple):
@@ -167,8 +173,20 @@ class LikelihoodFits:
             for columns, start in (self._start(near, members) for members in models)
         ]
         for members, (columns, _), best in zip(models, jobs, self._run(jobs), strict=True):
+            if best.is_lost:
+                columns, best = self._fit_afresh(members, enough)
             if best.has_converged or best.deviance <= goal:
                 self._fits[members] = _Fit(columns, best.coef, best.deviance, enough > NO_GAIN)
+
+    def _fit_afresh(self, members: Members, enough: float) -> tuple[Array, Maximum]:
+        """Start from the empty model, since a neighbour's huge coefficients can mislead."""
+        solution = self.space.solve(self.space.basis_of(members))
+        start = Start.of(solution, self.setup.intercept, columns := np.sort(solution.kept))
+        start.coef[0], start.coef[1:] = self.setup.null.level, 0.0
+        (best,) = self._run([(columns, maximise(self.setup, start, enough=enough))])
+        if best.is_lost:
+            warnings.warn(_LOST, ConvergenceWarning, stacklevel=1)
+        return columns, best
 
     def _start(self, near: Members | None, members: Members) -> tuple[Array, Start]:
         """Return the columns that add rank, and a start that is one Newton step from a neighbour.

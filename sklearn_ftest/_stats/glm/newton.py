@@ -22,8 +22,9 @@ Job: TypeAlias = Generator[Callable[[Rows], Any], Any, T]
 
 MOST_PASSES = 1000
 # Below the first gain, for a row of average weight, a step changes no printed digit. Below the
-# second, it changes no test.
+# second, it changes no test, and below the third hardly any.
 NO_GAIN, SMALL_GAIN = 1e-14, 1e-9
+_FELT_GAIN = 1e-3
 # A step that makes the fit worse is cut to this share.
 BACKTRACK = 0.25
 # Once a step's gain is small, all later ones add up to under 2 times it, even under separation.
@@ -55,7 +56,8 @@ class Maximum(NamedTuple):
     """The last coefficients that were tried, and the ``step`` that would have come next.
 
     ``objective`` is the deviance over the setup's scale, less any ``penalty``. A fit
-    ``has_stalled`` if it ended because its small gains had ceased to shrink quickly.
+    ``has_stalled`` if it ended because its small gains had ceased to shrink quickly, and
+    ``is_lost`` if it ran out of passes while a step still promised a gain that a test could feel.
     """
 
     coef: Array
@@ -66,6 +68,7 @@ class Maximum(NamedTuple):
     has_converged: bool = True
     penalty: Penalty | None = None
     has_stalled: bool = False
+    is_lost: bool = False
 
 
 def maximise(
@@ -86,6 +89,7 @@ def maximise(
     with_hessian, has_converged, family = setup.is_lazy, False, setup.family.for_steps
     # Only the family's own weights give the Hessian that errors rest on.
     wants_hessian, unit = needs_hessian and family is setup.family, setup.unit(deviance)
+    is_lost = False
     for _ in range(MOST_PASSES):
         if with_hessian:
             found = yield partial(information, family, coef + step, None)
@@ -111,6 +115,8 @@ def maximise(
         with_hessian = setup.is_lazy or curvature.is_stale or (wants_hessian and is_nearly_done)
         if gain < 1:
             step = step * curvature.leap(SMALL_GAIN * unit / 10)
+    else:
+        is_lost = curvature.gain > _FELT_GAIN * unit
     if needs_hessian and not (wants_hessian and hasattr(found, "r_factor")):
         found = yield partial(information, setup.family, coef, None)
     return Maximum(
@@ -121,6 +127,7 @@ def maximise(
         r_factor=getattr(found, "r_factor", None),
         has_converged=has_converged,
         has_stalled=has_converged and curvature.gain >= enough * unit,
+        is_lost=is_lost,
     )
 
 
