@@ -102,7 +102,8 @@ def likelihood_model(
     refits = Refits.of(passes, options, moments.target_name, r_factor.means[-1], r_factor.counts)
     found = estimate(refits, linear, np.arange(coding.n_columns))
     setup, maximum = refits.setup, found.maximum
-    fit = with_errors(found.fit, passes.reweighed(partial(found.working_rows, family)), options)
+    working = passes.reweighed(partial(found.working_rows, family))
+    fit = with_errors(found.fit, working, options, found.diverging)
     null = setup.null.deviance / setup.scale
     if maximum.penalty is not None:
         fit = with_least_errors(fit, found.directions, setup.scale)

@@ -184,7 +184,8 @@ class LikelihoodModel(Model):
         table = {single if key == "t" else key: values for key, values in table.items()}
         coef = np.where(self.estimates.is_aliased, np.nan, table["coef"])
         table |= self.ratio_columns(coef, table["lower"], table["upper"])
-        return table | {"vif": np.append([np.nan] * self.has_intercept, self.reported.vif)}
+        vif = np.append([np.nan] * self.has_intercept, self.reported.vif)
+        return table | {"vif": np.where(np.isnan(table["coef"]), np.nan, vif)}
 
     def ratio_columns(self, coef: Array, lower: Array, upper: Array) -> dict[str, Array]:
         with np.errstate(over="ignore"):

@@ -10,7 +10,7 @@ from ..._data.messages import quoted, warn
 from ..._data.reading.clusters import cluster_ways
 from ..._data.reading.sample import Sample
 from ..._data.sources import Source
-from ..._linalg.arrays import Array
+from ..._linalg.arrays import NO_COLUMNS, Array
 from ..._linalg.design_matrix import Rows
 from ..._stats.covariance import hac, hc
 from ..._stats.covariance.repair import semidefinite
@@ -42,14 +42,16 @@ def check_second_pass(source: Source | None, options: FitOptions) -> None:
         )
 
 
-def with_errors(fit: LinearFit, passes: RowPasses | None, options: FitOptions) -> LinearFit:
-    """Give the fit any robust errors, and warn of those that it cannot have."""
+def with_errors(
+    fit: LinearFit, passes: RowPasses | None, options: FitOptions, diverging: Array = NO_COLUMNS
+) -> LinearFit:
+    """Give the fit any robust errors, and warn of those that it lacks for a finite estimate."""
     if passes is None or options.cov_type == "nonrobust" or not fit.variance > 0:
         return fit
     fit, n_exact = with_sandwich(fit, passes, options)
     if options.cov_type == "cluster":
         fit = _repaired(fit)
-        _warn_of_few_clusters(fit, passes.coding)
+        _warn_of_few_clusters(fit, passes.coding, diverging)
     else:
         warn_of_robust_gaps(n_exact, fit, passes.coding)
     return fit
@@ -117,10 +119,10 @@ def _repaired(fit: LinearFit) -> LinearFit:
     return fit.with_sandwich(replace(sandwich, covariance=covariance))
 
 
-def _warn_of_few_clusters(fit: LinearFit, coding: Coding) -> None:
+def _warn_of_few_clusters(fit: LinearFit, coding: Coding, diverging: Array) -> None:
     if reason := too_many_restrictions(fit.rank, fit.n_clusters):
         warn(f"The F of the whole model is NaN. {reason}")
-    names, kept = coding.column_names(), fit.solution.kept
+    names, kept = coding.column_names(), np.setdiff1d(fit.solution.kept, diverging)
     if lost := [names[j] for j in kept[np.isnan(fit.stderr[kept])]]:
         warn(
             f"The clustered errors of {quoted(lost)} are NaN: each rests on single clusters, as "

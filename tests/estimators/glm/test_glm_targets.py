@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.exceptions import ConvergenceWarning
 
 from sklearn_ftest import FTestGLMRegression, FTestGLMSelector
 from tests.estimators.glm.problems import each_family, each_kind, policies, regression_of
@@ -168,3 +169,34 @@ def test_the_target_is_not_its_own_exposure(kind):
 def test_the_exposure_is_no_candidate():
     with pytest.raises(ValueError, match=r"'years', which is no predictor.*exposure"):
         FTestGLMSelector(exposure="years", include=["years"]).fit(X, Y)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_huge_outlier_leaves_the_deviance_exact(seed):
+    # The outlier's slopes give the row opposite to it a mean below exp(-150).
+    rng = np.random.default_rng(seed)
+    X, y = rng.normal(size=(100, 6)), rng.gamma(2, 1, 100)
+    outlier = np.square(X).sum(axis=1).argmax()
+    X[0], y[outlier] = -8 * X[outlier], 1e7
+    model = FTestGLMRegression().fit(X, y)
+    eta = X @ model.coef_ + model.intercept_
+    assert eta.min() < -150
+    assert model.deviance_ == pytest.approx(2 * np.sum(y * (np.log(y) - eta - 1) + np.exp(eta)))
+    assert_allclose((y - np.exp(eta)) @ X, 0, atol=1e-4)
+
+
+def test_a_search_says_if_its_refits_have_not_converged(monkeypatch):
+    monkeypatch.setattr("sklearn_ftest._stats.glm.newton.MOST_PASSES", 1)
+    with pytest.warns(ConvergenceWarning) as caught:
+        FTestGLMSelector(direction="backward", exposure="years").fit(X, Y)
+    assert any("within the search" in str(each.message) for each in caught)
+
+
+@pytest.mark.parametrize("level", ["east", "north"], ids=["reference", "other"])
+def test_a_level_of_zeros_has_no_vif_and_is_not_blamed_on_clusters(level):
+    model = FTestGLMRegression(formula="a + b + region", exposure="years", cov_type="cluster")
+    with pytest.warns(UserWarning, match=level) as caught:
+        model.fit(X, Y.mask(X.region == level, 0), groups=np.arange(len(X)) % 40)
+    assert len(caught) == 1
+    table = model.coef_table().iloc[1:]
+    assert table.vif.isna().equals(table.coef.isna())
