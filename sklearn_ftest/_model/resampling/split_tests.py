@@ -60,7 +60,8 @@ def linear_p(terms: Terms, moments: Moments, half: Sample, options: FitOptions) 
 
 def likelihood_p(terms: Terms, moments: Moments, half: Sample, options: FitOptions) -> Array:
     """Test by likelihood ratio or, where the likelihood is not trusted, as `linear_p` does."""
-    if not np.ptp(half.target):
+    # With an exposure, equal counts still have different rates.
+    if not (np.ptp(half.target) if half.offset is None else half.target.any()):
         return np.ones(len(terms))
     source, coding, intercept = MemorySource.of(half), terms.coding, options.intercept
     frequency = half.weights is not None and options.weight_type == "frequency"

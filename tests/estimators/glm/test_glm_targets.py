@@ -200,3 +200,10 @@ def test_a_level_of_zeros_has_no_vif_and_is_not_blamed_on_clusters(level):
     assert len(caught) == 1
     table = model.coef_table().iloc[1:]
     assert table.vif.isna().equals(table.coef.isna())
+
+
+def test_one_event_in_each_row_is_tested_through_its_exposure():
+    times = np.random.default_rng(0).gamma(9, np.exp(-X.a))
+    selector = FTestGLMSelector(exposure="years", include=["a"])
+    table = selector.stability_table(X.assign(years=times), 1 + 0 * Y, n_splits=3, random_state=0)
+    assert table.p_split["a"] < 1e-10
