@@ -1,10 +1,13 @@
 """`Selection`, the record of a search, and the function that builds it."""
 
 import math
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
+
+from sklearn.exceptions import ConvergenceWarning
 
 from ..._data.design.coding import Coding
 from ..._data.design.terms import Terms
@@ -196,6 +199,13 @@ def select_in(
     with stage("Fitting the chosen model"):
         moments = problem.moments_of(path.chosen)
         model = _fit_chosen(problem, source, options, rule, path, moments)
+    if not problem.test.has_converged:
+        warnings.warn(
+            "A fit within the search has not converged, so some step may be wrong. Look for a huge "
+            "outlier in the target, or for columns that nearly fit some rows exactly.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
     if path.is_overfitted:
         warn(OVERFITTED)
     if not path.chosen:

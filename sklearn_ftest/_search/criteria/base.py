@@ -75,6 +75,11 @@ class MoveTest(ABC):
         """How many observations the sample is worth, as the n of BIC."""
         return self.space.null_model.n
 
+    @property
+    def has_converged(self) -> bool:
+        """Whether all the fits that the tests rest on have."""
+        return True
+
     def scaled(self, threshold: Threshold, state: State) -> Threshold:
         """Return the threshold that this test's ratios must reach."""
         return threshold

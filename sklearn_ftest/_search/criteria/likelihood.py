@@ -72,6 +72,10 @@ class ScoreTest(MoveTest):
     def effective_n(self) -> float:
         return self.fits.effective_n
 
+    @property
+    def has_converged(self) -> bool:
+        return not self.fits.is_lost
+
     def scaled(self, threshold: Threshold, state: State) -> Threshold:
         assert isinstance(threshold, ByP | ByF | ByCriterion)
         if self.has_dispersion and not isinstance(threshold, ByCriterion):

@@ -4,13 +4,11 @@ The least squares space still tells each term's df. Under a fit's working weight
 the score tests, and a start for the fit of each neighbour.
 """
 
-import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from ..._linalg.arrays import NO_COLUMNS, Array
 from ..._linalg.design_matrix import Rows
@@ -31,10 +29,6 @@ _BATCH_CELLS = 2**22
 _LEAST_DISPERSION = 1e-3
 # A bound gives up this share, and as much of one row's deviance, for the errors of the fit.
 _MARGIN = 1e-3
-_LOST = (
-    "A fit within the search has not converged, so some step may be wrong. Look for a huge outlier "
-    "in the target, or for columns that nearly fit some rows exactly."
-)
 
 
 class _Fit(NamedTuple):
@@ -65,7 +59,7 @@ class LikelihoodFits:
         reweighted: Callable[[Array], Vectors],
         effective_n: float,
     ) -> None:
-        self.effective_n = effective_n
+        self.effective_n, self.is_lost = effective_n, False
         self.space, self.setup, self._run, self._reweighted = space, setup, run, reweighted
         self._fits: dict[Members, _Fit] = {}
         self._working: dict[Members, Working] = {}
@@ -184,8 +178,7 @@ class LikelihoodFits:
         start = Start.of(solution, self.setup.intercept, columns := np.sort(solution.kept))
         start.coef[0], start.coef[1:] = self.setup.null.level, 0.0
         (best,) = self._run([(columns, maximise(self.setup, start, enough=enough))])
-        if best.is_lost:
-            warnings.warn(_LOST, ConvergenceWarning, stacklevel=1)
+        self.is_lost |= best.is_lost
         return columns, best
 
     def _start(self, near: Members | None, members: Members) -> tuple[Array, Start]:
