@@ -10,9 +10,10 @@ from .._linalg.arrays import Array
 
 
 class Link(NamedTuple):
-    """The link's name, its rising ``inverse``, and the inverse's first two derivatives."""
+    """A ``function``, its rising ``inverse``, and the inverse's first two derivatives."""
 
     name: str
+    function: Callable[[Array], Array]
     inverse: Callable[[Array], Array]
     slope: Callable[[Array], Array]
     curvature: Callable[[Array], Array]
@@ -30,13 +31,14 @@ def _exp(logs: Array) -> Array:
     return np.exp(np.clip(logs, -700, 700))  # Never 0, and never infinite.
 
 
-IDENTITY = Link("identity", np.asarray, np.ones_like, np.zeros_like)
-LOGIT = Link("logit", special.expit, _variance, _skew)
+IDENTITY = Link("identity", np.asarray, np.asarray, np.ones_like, np.zeros_like)
+LOGIT = Link("logit", special.logit, special.expit, _variance, _skew)
 # By the function that a formula applies to the target. No root is below zero, as in emmeans.
 LINKS: dict[str | None, Link] = {
-    "log": Link("log", _exp, _exp, _exp),
+    "log": Link("log", np.log, _exp, _exp, _exp),
     "sqrt": Link(
         "sqrt",
+        np.sqrt,
         lambda roots: np.maximum(roots, 0.0) ** 2,
         lambda roots: 2 * np.maximum(roots, 0.0),
         lambda roots: 2.0 * (roots > 0),

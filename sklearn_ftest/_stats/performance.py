@@ -4,7 +4,6 @@ import numpy as np
 
 from .._linalg.arrays import Array
 from .glm.family import Family
-from .glm.risks import Risks
 
 _MOST_STEPS = 40
 
@@ -14,23 +13,14 @@ def performance(
 ) -> dict[str, float]:
     """Return R² and RMSE, or AUC and Brier's score, or D²."""
     shares = _shares(weights, len(y))
-    if family is None:
-        error = shares @ (y - eta) ** 2
-        return {"r2": _explained(error, shares @ (y - shares @ y) ** 2), "rmse": np.sqrt(error)}
-    if family.kind == "logistic":
-        risks = Risks.at(eta, y, weights)
-        return {"auc": risks.auc()[0], "brier": risks.brier()[0]}
-    null = np.full(len(y), np.log(shares @ y))
-    error, total = (shares @ family.deviance_residuals_weights(each, y)[0] for each in (eta, null))
-    return {"d2": _explained(error, total)}
+    if family is not None:
+        return family.performance(y, eta, shares)
+    error, total = shares @ (y - eta) ** 2, shares @ (y - shares @ y) ** 2
+    return {"r2": 1 - error / total if total > 0 else np.nan, "rmse": np.sqrt(error)}
 
 
 def _shares(weights: Array | None, n: int) -> Array:
     return np.full(n, 1 / n) if weights is None else weights / weights.sum()
-
-
-def _explained(error: Array | float, total: Array | float) -> float:
-    return float(1 - error / total) if total > 0 else np.nan
 
 
 def calibration_slope(
@@ -46,8 +36,7 @@ def calibration_slope(
     # Newton's method, from a flat line: a resample that separates has a wild one.
     scale = np.sqrt(shares @ centred**2)
     columns = np.array([np.ones(len(y)), centred / scale])
-    mean = shares @ y / np.sum(shares * np.exp(offset))
-    level = np.log(mean / (1 - mean) if family.kind == "logistic" else mean)
+    level = family.link.function(shares @ y / np.sum(shares * np.exp(offset)))
     coef, step, least = np.array([level, 0.0]), np.zeros(2), np.inf
     for _ in range(_MOST_STEPS):
         eta = (coef + step) @ columns + offset

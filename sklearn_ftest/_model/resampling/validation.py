@@ -22,9 +22,6 @@ from .resamples import Resampler, quietly, repeat
 
 # A fit or a search, as a function of rows that are already read.
 Fit = Callable[[Sample, FitOptions], Record]
-# A level may have only zeros in a resample. Its mean is then 0, which has no finite deviance in its
-# other rows, so it counts as this share of the least mean of the resample's positive rows.
-_LEAST_SHARE = 0.01
 
 
 def fit_every_term(sample: Sample, options: FitOptions) -> Record:
@@ -93,9 +90,8 @@ def _measures(
         table = table.select(predictor.positions)
     effects = predictor.effects.terms(sample.absorbed, FitOptions()) if predictor.effects else {}
     line = predictor.evaluate(table, sum(effects.values()), sample.absorbed)
-    if family and family.kind == "log_linear":
-        least = line[rows][y[rows] > 0].min() + np.log(_LEAST_SHARE)
-        line[(y > 0) & (line < least)] = least
+    if family:
+        line = family.for_new_rows(line, y, rows)
     offset = 0.0 if sample.offset is None else sample.offset
     eta, slope = line + offset, calibration_slope(family, y, line, offset, sample.weights)
     own = performance(family, y[rows], eta[rows], drawn.weights)

@@ -156,10 +156,8 @@ class ScoreTest(MoveTest):
             members, rank = following, new_rank
 
     def excluded(self, state: State) -> ScoreExcluded:
-        entries, (space, weighted, _) = (
-            self.space.entries_of(state),
-            self.fits.working(state.members),
-        )
+        entries = self.space.entries_of(state)
+        space, weighted, _ = self.fits.working(state.members)
         terms, tolerance = left_out(space, weighted, space.entries_of(weighted))
         chi2, df = np.full(len(terms), np.nan), entries.df[terms]
         is_tested = (df > 0) & ~np.isin(terms, self.space.too_wide(state, entries))

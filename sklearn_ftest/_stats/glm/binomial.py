@@ -10,6 +10,7 @@ from ..._linalg.arrays import EPS, Array
 from ..least_squares.fit import LinearFit
 from ..link import LOGIT
 from .family import Family, NullFit, Summing
+from .risks import Risks
 
 # Past this logit, a probability rounds to 0 or 1.
 _CERTAIN = 36.0
@@ -62,6 +63,10 @@ class Binomial(Family):
 
     def outward(self, y: Array) -> Array:
         return 2 * y - 1
+
+    def performance(self, y: Array, eta: Array, shares: Array) -> dict[str, float]:
+        risks = Risks.at(eta, y, shares)
+        return {"auc": risks.auc()[0], "brier": risks.brier()[0]}
 
     def penalises(self, is_separated: bool) -> bool:
         return is_separated if self.firth == "auto" else bool(self.firth)

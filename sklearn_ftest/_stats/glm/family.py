@@ -70,6 +70,14 @@ class Family(ABC):
     def outward(self, y: Array) -> Array:
         """Return 1 or -1 for a row whose fit improves for ever as eta rises or falls, or else 0."""
 
+    @abstractmethod
+    def performance(self, y: Array, eta: Array, shares: Array) -> dict[str, float]:
+        """Measure how well eta predicts y. The rows' ``shares`` add up to 1."""
+
+    def for_new_rows(self, eta: Array, y: Array, fitted: Array | slice) -> Array:
+        """Return eta as it should be measured, if only some of the rows were fitted."""
+        return eta
+
     def unit(self, deviance: float, null: NullFit) -> float:
         """Return the size of a unit of weight's deviance, which tolerances are shares of."""
         return 1.0

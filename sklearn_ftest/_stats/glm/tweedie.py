@@ -14,6 +14,9 @@ from .family import Family, NullFit, Summing
 
 # Past this, the squares of a row's figures would overflow. Only a huge outlier leads there.
 _WILDEST = 150.0
+# A level may have only zeros in the rows fitted. Its mean is then 0, which has no finite deviance
+# in its other rows, so it counts as this share of the least mean of the positive rows fitted.
+_LEAST_SHARE = 0.01
 _POWERS = {"quasipoisson": 1.0, "poisson": 1.0, "gamma": 2.0}
 
 
@@ -115,11 +118,18 @@ class Tweedie(Family):
     def outward(self, y: Array) -> Array:
         return -1.0 * (y == 0)
 
+    def performance(self, y: Array, eta: Array, shares: Array) -> dict[str, float]:
+        lines = eta, np.full(len(y), np.log(shares @ y))
+        error, total = (shares @ self.deviance_residuals_weights(each, y)[0] for each in lines)
+        return {"d2": float(1 - error / total) if total > 0 else np.nan}
+
+    def for_new_rows(self, eta: Array, y: Array, fitted: Array | slice) -> Array:
+        least = eta[fitted][y[fitted] > 0].min() + np.log(_LEAST_SHARE)
+        return np.where((y > 0) & (eta < least), least, eta)
+
     def unit(self, deviance: float, null: NullFit) -> float:
         # The deviance has the target's unit. A perfect fit leaves only the null model's to go by.
         # A constant target leaves neither, only the rounding of each row's log mean, summed.
-        rounding = 1e-16 * (1 + null.level**2) * self._size(null)
+        size = null.weight_sum * np.exp((2 - self.power) * null.level)
+        rounding = float(1e-16 * (1 + null.level**2) * size)
         return max(deviance, 1e-10 * null.deviance) / null.weight_sum + rounding
-
-    def _size(self, null: NullFit) -> float:
-        return float(null.weight_sum * np.exp((2 - self.power) * null.level))
