@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from ..._linalg.arrays import Array
+from ..._linalg.arrays import Array, row_squares
 from ..._stats.least_squares.fit_measures import NullModel
 from ..._stats.least_squares.solution import Solution
 from ..models.entry_scores import Candidates
@@ -79,6 +79,20 @@ class MoveTest(ABC):
     def has_converged(self) -> bool:
         """Whether all the fits that the tests rest on have."""
         return True
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether the target leaves nothing to explain."""
+        return not self.space.null_model.total
+
+    def is_perfect(self, state: State) -> bool:
+        return state.is_perfect
+
+    def needless(self, state: State, removals: Effects[Solution]) -> set[int]:
+        """Return the members of a perfect fit without each of which it is still perfect."""
+        effects = removals.values[: self.space.null_model.n_targets]
+        is_small = self.space.terms.sum(row_squares(effects.T)) <= removals.origin.rounding
+        return {term for term in state.members if is_small[term] or not removals.df[term]}
 
     def scaled(self, threshold: Threshold, state: State) -> Threshold:
         """Return the threshold that this test's ratios must reach."""

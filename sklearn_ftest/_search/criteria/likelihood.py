@@ -24,6 +24,8 @@ from .thresholds import ByChi2, ByCriterion, ByF, ByP, ByScaledChi2, Threshold
 from .tolerances import left_out
 
 _NO_CHANGE = 2e-8
+# A perfect fit leaves at most this share of the null deviance, or that of so many rows.
+_EXACT_SHARE, _EXACT_ROWS = 1e-10, 1e-6
 # With this share of the ordinary variance added, separated rows add nothing to a Wald test.
 _TRACE = 1e-4
 # A smaller inflation of F is common by chance, and lets in few more terms.
@@ -75,6 +77,24 @@ class ScoreTest(MoveTest):
     @property
     def has_converged(self) -> bool:
         return not self.fits.is_lost
+
+    @property
+    def is_constant(self) -> bool:
+        # Equal counts still have rates to explain, if their exposures differ.
+        setup = self.fits.setup
+        return super().is_constant and setup.null.deviance <= setup.family.unit(0.0, setup.null)
+
+    def is_perfect(self, state: State) -> bool:
+        # Least squares fits a total to its parts, which a model with a link does not.
+        return state.is_perfect and self._fits_exactly(state, state.members)
+
+    def needless(self, state: State, removals: Effects[Solution]) -> set[int]:
+        return {t for t in state.members if self._fits_exactly(state, state.members - {t})}
+
+    def _fits_exactly(self, state: State, members: Members) -> bool:
+        (deviance,), setup = self.fits.deviances(state.members, [members]), self.fits.setup
+        most = _EXACT_SHARE * setup.null.deviance + _EXACT_ROWS * setup.unit(0.0)
+        return self.is_constant or bool(deviance <= most)
 
     def scaled(self, threshold: Threshold, state: State) -> Threshold:
         assert isinstance(threshold, ByP | ByF | ByCriterion)
@@ -318,6 +338,8 @@ class RobustScore(ScoreTest):
     def _wald(self, state: State, members: Members, term: int) -> float:
         tests = self._tests_in(members, state.members)
         if term not in tests.ordinary:
+            if np.isnan(tests.wald[term]) and self._fits_exactly(state, members):
+                return np.nan if self._fits_exactly(state, members - {term}) else np.inf
             return float(tests.wald[term])
         (ratio,), effect = self._ratios(state, [members - {term}], [members]), self._effect(state)
         # What the ratio has beyond Wald's ordinary test is owed to the separated rows.

@@ -16,8 +16,8 @@ def stop_reason(stepwise: Stepwise, state: State) -> Stop:
     rule = stepwise.rule
     if stepwise.space.null_model.spare_df(state.rank) <= 0:
         return Stop.NO_DF
-    if state.is_perfect:
-        return Stop.PERFECT if stepwise.space.null_model.total else Stop.CONSTANT
+    if stepwise.test.is_perfect(state):
+        return Stop.CONSTANT if stepwise.test.is_constant else Stop.PERFECT
     if len(state.members) >= rule.max_terms:
         return Stop.MAX_FEATURES
     if rule.direction == "backward" and state.members == rule.include:

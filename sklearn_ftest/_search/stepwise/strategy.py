@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._linalg.arrays import NO_COLUMNS, Array, row_squares
+from ..._linalg.arrays import NO_COLUMNS, Array
 from ..._stats.least_squares.solution import Solution
 from ..criteria.base import MoveTest
 from ..criteria.ranking import (
@@ -101,7 +101,7 @@ class Stepwise:
         entries = state.entries
         if entries is None or len(state.members) >= min(self.rule.max_terms, len(entries.df)):
             return _STAY
-        if self.space.null_model.spare_df(state.rank) <= 1 or state.is_perfect:
+        if self.space.null_model.spare_df(state.rank) <= 1 or self.test.is_perfect(state):
             return _STAY
         barred = self.space.too_wide(state, entries)
         for constraint in self.constraints:
@@ -187,7 +187,8 @@ class Stepwise:
         if idle := self._idle(state, removals).difference(held):
             return Choice(np.array(max(idle)))
         is_crowded = len(state.members) > self.rule.max_terms
-        if self.space.null_model.spare_df(state.rank) <= 0 or (state.is_perfect and not is_crowded):
+        is_done = self.test.is_perfect(state) and not is_crowded
+        if self.space.null_model.spare_df(state.rank) <= 0 or is_done:
             return _STAY
         df = _without(removals.df, held) if held else removals.df
         while True:
@@ -203,16 +204,11 @@ class Stepwise:
 
     def _idle(self, state: State, removals: Effects[Solution]) -> set[int]:
         """Return the members that leave untested, since the fit is the same without them."""
-        if state.is_perfect and self.rule.direction == "backward":
-            ss = self.space.terms.sum(
-                row_squares(removals.values[: self.space.null_model.n_targets].T)
-            )
-            is_idle = (removals.df == 0) | (ss <= removals.origin.rounding)
-        elif np.count_nonzero(removals.df) < len(state.members):
-            is_idle = removals.df == 0
-        else:
+        if self.rule.direction == "backward" and self.test.is_perfect(state):
+            return self.test.needless(state, removals)
+        if np.count_nonzero(removals.df) == len(state.members):
             return set()
-        return {term for term in state.members if is_idle[term]}
+        return {term for term in state.members if not removals.df[term]}
 
 
 def _needs_first(terms: tuple[int, ...], requires: Mapping[int, frozenset[int]]) -> tuple[int, ...]:

@@ -121,7 +121,7 @@ class Tweedie(Family):
     def performance(self, y: Array, eta: Array, shares: Array) -> dict[str, float]:
         lines = eta, np.full(len(y), np.log(shares @ y))
         error, total = (shares @ self.deviance_residuals_weights(each, y)[0] for each in lines)
-        return {"d2": float(1 - error / total) if total > 0 else np.nan}
+        return {"d2": float(1 - error / total) if np.ptp(y) and total > 0 else np.nan}
 
     def for_new_rows(self, eta: Array, y: Array, fitted: Array | slice) -> Array:
         least = eta[fitted][y[fitted] > 0].min() + np.log(_LEAST_SHARE)

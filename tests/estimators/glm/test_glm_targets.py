@@ -207,3 +207,29 @@ def test_one_event_in_each_row_is_tested_through_its_exposure():
     selector = FTestGLMSelector(exposure="years", include=["a"])
     table = selector.stability_table(X.assign(years=times), 1 + 0 * Y, n_splits=3, random_state=0)
     assert table.p_split["a"] < 1e-10
+
+
+@pytest.mark.parametrize("direction", ["forward", "both", "backward"])
+def test_a_total_of_columns_is_no_perfect_fit_under_the_log(direction):
+    parts = np.random.default_rng(0).gamma(2, 1, (200, 2))
+    total = parts.sum(axis=1)
+    model = FTestGLMSelector(direction=direction, include=[0, 1])
+    with pytest.warns(UserWarning, match="perfect fit"):
+        model.fit(np.column_stack([parts, np.log(total)]), total)
+    assert model.get_support().all()
+    assert model.estimator_.deviance_ == pytest.approx(0, abs=1e-10)
+
+
+@pytest.mark.parametrize("direction", ["forward", "both", "backward"])
+@pytest.mark.parametrize("cov_type", ["nonrobust", "HC1"])
+@pytest.mark.filterwarnings("ignore:.*overdispersed", "ignore:Some rows have no residual")
+def test_equal_counts_are_no_constant_target_if_exposures_differ(direction, cov_type):
+    rng = np.random.default_rng(0)
+    rows, deaths = X[["a", "b"]].assign(years=rng.exponential(np.exp(-X.a))), np.ones(len(X))
+    model = FTestGLMSelector(family="poisson", exposure="years", cov_type=cov_type)
+    model.set_params(direction=direction).fit(rows, deaths)
+    assert model.get_feature_names_out()[0] == "a"
+    assert "constant" not in model.stop_reason_
+    assert np.isnan(model.validation_table(rows, deaths, n_resamples=2).corrected["d2"])
+    model.fit(rows.assign(b=np.log(rows.years)), deaths)
+    assert "b" in model.get_feature_names_out()
