@@ -28,8 +28,8 @@ _NO_CHANGE = 2e-8
 _EXACT_SHARE, _EXACT_ROWS = 1e-10, 1e-6
 # With this share of the ordinary variance added, separated rows add nothing to a Wald test.
 _TRACE = 1e-4
-# A smaller inflation of F is common by chance, and lets in few more terms.
-_INFLATED = 1.25
+# By chance, F seems inflated by up to the first share over the root of n. The second always counts.
+_CHANCE_INFLATION, _LARGE_INFLATION = 5.0, 0.25
 
 
 @dataclass(frozen=True)
@@ -146,8 +146,9 @@ class ScoreTest(MoveTest):
         larger = self._larger(state, term)
         if self.has_dispersion:  # The goal would depend on the fit.
             (ratio,) = self._refit_tests(state, [larger], [term])
-            inflation = self.fits.inflations[larger]
-            return bool(ratio > critical * (inflation if is_wary and inflation > _INFLATED else 1))
+            inflation, n = self.fits.inflations[larger], self.space.null_model.n
+            is_inflated = inflation - 1 > min(_CHANCE_INFLATION / n**0.5, _LARGE_INFLATION)
+            return bool(ratio > critical * (inflation if is_wary and is_inflated else 1))
         (without,) = self.fits.deviances(state.members, [larger - {term}])
         return self.fits.reaches(state.members, larger, without - critical * self.fits.setup.scale)
 

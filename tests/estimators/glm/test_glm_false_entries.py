@@ -21,3 +21,12 @@ def test_a_variance_that_outgrows_the_mean(draw):
             found.append(FTestGLMSelector(p_enter=p_enter).fit(X, y).support_[1:])
     assert 0.025 < np.mean(entered["auto"]) < 0.075
     assert np.mean(entered[0.05]) > 0.12  # As R's F tests would have it.
+
+
+def test_a_large_table_shows_a_small_inflation():
+    rng, entered = np.random.default_rng(0), []
+    for _ in range(100):
+        X = rng.normal(size=(4000, 21))
+        y = DRAWS["gamma"](rng, np.exp(1 + 0.45 * X[:, 0]))
+        entered.append(FTestGLMSelector().fit(X, y).support_[1:])
+    assert 0.04 < np.mean(entered) < 0.06
