@@ -14,8 +14,8 @@ from .._data.sources import open_source
 from .._data.sources.check_columns import open_like
 from .._linalg.threads import serial_blas
 from .._model import from_estimator
-from .._model.crude import crude_of
 from .._model.inference import nested_models
+from .._model.inference.crude import crude_of
 from .._model.parameters.choices import Language
 from .._model.parameters.fit_options import fit_options
 from .._report.detail import Detail

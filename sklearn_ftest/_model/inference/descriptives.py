@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ..._data.table.schema import unused_name
-from ..._linalg.arrays import row_squares
+from ..._linalg.arrays import NO_COLUMNS, Array, row_squares
+from ..._stats.least_squares.extra_sum_of_squares import gvif
 from ..._stats.least_squares.fit_measures import divide
 from ..regression.base import Model
 
@@ -43,3 +44,16 @@ def _led_by(table: pd.DataFrame, figures: dict[str, np.ndarray]) -> pd.DataFrame
     for place, (name, values) in enumerate(figures.items()):
         table.insert(place, unused_name(name, table.columns), values)
     return table
+
+
+def inflation_by_others(model: Model, terms: Array) -> Array:
+    """Return these terms' GVIF^(1/df) against the terms that share no input with them."""
+    solution, everything = model.fit.solution, model.terms
+    inputs = [set(everything.positions([term])) for term in range(len(everything))]
+    kept, found = solution.kept, []
+    for term in terms.tolist():
+        family = [t for t, read in enumerate(inputs) if read & inputs[term]]
+        own = kept[solution.rows_of(everything.columns[term])]
+        others = np.delete(kept, solution.rows_of(everything.columns.columns_of(family)))
+        found.append(gvif(solution, own, NO_COLUMNS, others))
+    return np.array(found)

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 
 from ..._linalg.vectors import RFactorVectors
-from ..._stats.lmg import Entrants, exact_gains, sampled_gains
+from ..._stats.least_squares.lmg import Entrants, exact_gains, sampled_gains
 from ..regression.base import Model
 
 # The exact average holds several numbers for each subset of the terms.

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..._linalg.arrays import Array
 from ..._model.inference import tables
-from ..._model.inference.vif import inflation_by_others
+from ..._model.inference.descriptives import inflation_by_others
 from ..._model.regression.base import Model
 from .. import numbers
 from ..document import Column

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ..._model.crude import Crude
+from ..._model.inference.crude import Crude
 from ..._model.inference.nested_models import (
     Result,
     Series,

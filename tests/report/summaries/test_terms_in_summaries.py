@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from sklearn_ftest import FTestForwardSelector, FTestLinearRegression
-from sklearn_ftest._model.inference.vif import inflation_by_others
+from sklearn_ftest._model.inference.descriptives import inflation_by_others
 
 
 @pytest.fixture

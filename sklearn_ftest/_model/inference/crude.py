@@ -7,22 +7,22 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from .._data.design.terms import Terms
-from .._data.reading.sample import Sample
-from .._data.sources import Source
-from .._linalg.design_matrix import Rows
-from .._linalg.from_rows.accumulate import accumulate
-from .._linalg.r_factor import RFactor, merge_chunks
-from .absorbing.absorption import absorb
-from .glm.fit import likelihood_model
-from .inference.nested_models import Result
-from .inference.tables import coef_table
-from .moments import restricted
-from .parameters.fit_options import FitOptions
-from .regression.base import Model
-from .regression.covariance import check_second_pass
-from .regression.model import linear_model
-from .regression.passes import RowPasses
+from ..._data.design.terms import Terms
+from ..._data.reading.sample import Sample
+from ..._data.sources import Source
+from ..._linalg.design_matrix import Rows
+from ..._linalg.from_rows.accumulate import accumulate
+from ..._linalg.r_factor import RFactor, merge_chunks
+from ..absorbing.absorption import absorb
+from ..glm.fit import likelihood_model
+from ..moments import restricted
+from ..parameters.fit_options import FitOptions
+from ..regression.base import Model
+from ..regression.covariance import check_second_pass
+from ..regression.model import linear_model
+from ..regression.passes import RowPasses
+from .nested_models import Result
+from .tables import coef_table
 
 
 @dataclass(frozen=True, eq=False)

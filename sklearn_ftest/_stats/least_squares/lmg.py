@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._linalg.arrays import Array, r_factor_of
-from .._linalg.basis import Basis
-from .._linalg.vectors import Vectors
+from ..._linalg.arrays import Array, r_factor_of
+from ..._linalg.basis import Basis
+from ..._linalg.vectors import Vectors
 
 Parents = Mapping[int, frozenset[int]]
 
