@@ -99,7 +99,7 @@ class EstimatesMixin(TableEstimator):
             A value or level, or a list of them, by column. A list gives a row for each.
         over : DataFrame or array, optional
             Rows to average over instead. Each is predicted as if it had the values of ``by`` and
-            ``at``, with its own exposure. Errors, tests and intervals are by the delta method.
+            ``at``, with its own exposure. Errors are by the delta method, and tests are against 0.
         sample_weight : array or str, optional
             The weights of those rows, or their column.
         confidence : float, default=0.95

@@ -8,11 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..._data.design.terms import Terms
-from ..._data.reading.sample import Sample
 from ..._data.sources import Source
-from ..._linalg.design_matrix import Rows
-from ..._linalg.from_rows.accumulate import accumulate
-from ..._linalg.r_factor import RFactor, merge_chunks
 from ..absorbing.absorption import absorb
 from ..glm.fit import likelihood_model
 from ..moments import restricted
@@ -95,7 +91,7 @@ def crude_of(adjusted: Result, source: Source, options: FitOptions, inputs: list
 
 
 def _check_rows(model: Model, passes: RowPasses) -> None:
-    found, fitted = passes.reduce(_r_factors, merge_chunks), model.column_moments
+    found, fitted = passes.r_factors(), model.column_moments
     if found and found[0].counts.n_rows == fitted.counts.n_rows:
         one, other = (each.matrix[1:, 1:].T @ each.matrix[1:, 1:] for each in (*found, fitted))
         lengths = np.sqrt(other.diagonal()) + 1e-6 * fitted.lengths
@@ -105,7 +101,3 @@ def _check_rows(model: Model, passes: RowPasses) -> None:
         "These are not the rows and weights that were fitted. Pass compare_crude the same X, y "
         "and sample_weight as fit."
     )
-
-
-def _r_factors(rows: Rows, sample: Sample) -> list[RFactor]:
-    return [accumulate(rows)] if rows.design.n_rows else []

@@ -13,6 +13,8 @@ from ..._data.sources import Source
 from ..._data.table.levels import Factor
 from ..._linalg.arrays import Array
 from ..._linalg.design_matrix import Rows
+from ..._linalg.from_rows.accumulate import accumulate
+from ..._linalg.r_factor import RFactor, merge_chunks
 from ..absorbing.absorption import Absorption
 
 T = TypeVar("T")
@@ -58,6 +60,14 @@ class RowPasses:
         """Apply a function to these design columns of each chunk, and merge the results."""
         visit = partial(_visit, function, self._rows_of, columns, self.in_memory)
         return self.source.reduce(visit, merge)
+
+    def r_factors(self, digits: int = 11) -> list[RFactor]:
+        """Return the R factor of all the rows, in a list that is empty if there are none."""
+        return self.reduce(partial(_r_factors, digits), merge_chunks)
+
+
+def _r_factors(digits: int, rows: Rows, sample: Sample) -> list[RFactor]:
+    return [accumulate(rows, digits)] if rows.design.n_rows else []
 
 
 def _coded(

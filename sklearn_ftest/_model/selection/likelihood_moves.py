@@ -1,19 +1,17 @@
 """Gives the search the passes over the rows that likelihood models need."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import cast
 
 import numpy as np
 
-from ..._data.reading.sample import Sample
 from ..._data.sources import Source
 from ..._linalg.arrays import Array
 from ..._linalg.design_matrix import Rows
 from ..._linalg.from_rows.accumulate import RANKING_DIGITS, accumulate
 from ..._linalg.from_rows.row_vectors import RowVectors
-from ..._linalg.r_factor import Counts, RFactor, merge_chunks
+from ..._linalg.r_factor import Counts
 from ..._linalg.vectors import RFactorVectors, Vectors
 from ..._search.criteria.likelihood import (
     LikelihoodRatio,
@@ -86,15 +84,10 @@ def _from_rows(refits: Refits, coef: Array) -> Vectors:
 def _from_moments(refits: Refits, coef: Array) -> Vectors:
     reweigh = partial(working_rows, refits.setup.family, coef, None, False)
     if refits.rows is not None:
-        (r_factor,) = _r_factors(reweigh, refits.rows)
+        r_factor = accumulate(reweigh(refits.rows), RANKING_DIGITS)
     else:
-        passes = cast(RowPasses, refits.passes)
-        (r_factor,) = passes.reduce(partial(_r_factors, reweigh), merge_chunks)
+        (r_factor,) = cast(RowPasses, refits.passes).reweighed(reweigh).r_factors(RANKING_DIGITS)
     return RFactorVectors(r_factor, refits.setup.intercept)
-
-
-def _r_factors(reweigh: Callable[[Rows], Rows], rows: Rows, *_: Sample) -> list[RFactor]:
-    return [accumulate(reweigh(rows), RANKING_DIGITS)] if rows.design.n_rows else []
 
 
 def _robust_moves(
