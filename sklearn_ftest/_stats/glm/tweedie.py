@@ -68,7 +68,9 @@ class Tweedie(Family):
             weights, losses = np.ones(len(y)), gaps - logs
         else:
             roots = np.where(shares > 0, np.expm1(rest * logs), -1.0)
-            weights, losses = np.exp(rest * eta), (gaps - roots / rest) / (self.power - 1)
+            # Near a power of 2, a zero's deviance vanishes only far beyond the clip.
+            far = np.where(y > 0, eta, np.clip(given, -_WILDEST / rest, _WILDEST))
+            weights, losses = np.exp(rest * far), (gaps - roots / rest) / (self.power - 1)
         deviances, residuals = 2 * weights * losses, weights * gaps
         if len(wild := (given != eta).nonzero()[0]):
             # Going on along its tangent, the deviance keeps the slope that the solver is told.

@@ -233,3 +233,12 @@ def test_equal_counts_are_no_constant_target_if_exposures_differ(direction, cov_
     assert np.isnan(model.validation_table(rows, deaths, n_resamples=2).corrected["d2"])
     model.fit(rows.assign(b=np.log(rows.years)), deaths)
     assert "b" in model.get_feature_names_out()
+
+
+@pytest.mark.parametrize("power", [1.9, 1.99])
+def test_a_level_of_zeros_is_found_under_a_power_near_two(power):
+    model = FTestGLMRegression(family="tweedie", power=power, exposure="years")
+    others = X.region != "north"
+    with pytest.warns(UserWarning, match=r"north.*always 0"):
+        found = model.fit(X, Y.where(others, 0)).coef_table().coef
+    assert_allclose(found.dropna(), model.fit(X[others], Y[others]).coef_table().coef, 1e-6)
