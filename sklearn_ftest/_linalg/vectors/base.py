@@ -53,6 +53,11 @@ class Vectors(ABC):
         self.targets, self.target = targets, targets[0]
 
     @property
+    def real_total(self) -> float:
+        """The ``total``, or 0 if that is only rounding error."""
+        return self.total if self.total > self.target_noise**2 else 0.0
+
+    @property
     def loadings(self) -> Array:
         """``loadings @ coef`` turns coefficients of ``targets`` into those of the given ones."""
         return _SAME_TARGET if self.whitened is None else self.whitened.loadings

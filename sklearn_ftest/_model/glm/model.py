@@ -218,14 +218,15 @@ class LikelihoodModel(Model):
         null_model, rank = self.fit.null_model, self.fit.rank
         deviance, null_deviance = self.likelihood.deviance, self.likelihood.null.deviance
         log_likelihood = self.family.log_likelihood(deviance, self.likelihood.null)
+        # The penalty can leave the deviance above the null model's.
+        explained = max(1 - divide(deviance, null_deviance), 0.0)
         found = {
             "n": null_model.n,
             "df_inference": self.fit.df_inference,
             "deviance": deviance,
             "df_resid": self.fit.df_resid,
             "null_deviance": null_deviance,
-            # The penalty can leave the deviance above the null model's.
-            "pseudo_r2": max(1 - divide(deviance, null_deviance), 0.0),
+            "pseudo_r2": explained if null_model.total else np.nan,
             **null_model.criteria(log_likelihood, rank, self.family.has_dispersion),
             **self.row_measures,
         }

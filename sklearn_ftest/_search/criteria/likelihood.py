@@ -86,7 +86,8 @@ class ScoreTest(MoveTest):
 
     def is_perfect(self, state: State) -> bool:
         # Least squares fits a total to its parts, which a model with a link does not.
-        return state.is_perfect and self._fits_exactly(state, state.members)
+        is_close = state.is_perfect or self._working(state).state.is_perfect
+        return is_close and self._fits_exactly(state, state.members)
 
     def needless(self, state: State, removals: Effects[Solution]) -> set[int]:
         return {t for t in state.members if self._fits_exactly(state, state.members - {t})}
@@ -195,10 +196,13 @@ class ScoreTest(MoveTest):
         rises = fits.least_without(members, terms) - fits.deviances(members, [members])
         return _if_any(divide(rises, np.full(len(terms), dispersion)))
 
-    def _scores(self, state: State, terms: Array) -> Array:
+    def _working(self, state: State) -> Working:
         # Which columns are redundant does not depend on the weights, and is slow to find.
         redundant = state.entries.origin.redundant if state.entries else NO_COLUMNS
-        space, weighted, _ = self.fits.working(state.members, redundant=redundant)
+        return self.fits.working(state.members, redundant=redundant)
+
+    def _scores(self, state: State, terms: Array) -> Array:
+        space, weighted, _ = self._working(state)
         entries = space.entries_of(weighted)
         ss = OBSERVED.sums_of_squares(entries.values, space.terms)[terms]
         if not self.has_dispersion:

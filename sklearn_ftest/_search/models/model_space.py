@@ -61,7 +61,7 @@ class ModelSpace:
         """Return the space of the same terms under other weights, or for another target."""
         other = copy(self)
         other.vectors, other.responses, other.memory = vectors, vectors.targets, 0
-        other.null_model = replace(self.null_model, total=vectors.total)
+        other.null_model = replace(self.null_model, total=vectors.real_total)
         return other
 
     def condensed(self) -> "ModelSpace":

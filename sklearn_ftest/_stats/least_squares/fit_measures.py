@@ -37,13 +37,12 @@ class NullModel:
 
     @classmethod
     def of(cls, vectors: Vectors, counts: Counts, intercept: bool, frequency: bool) -> "NullModel":
-        total = vectors.total if vectors.total > vectors.target_noise**2 else 0.0
         n, log_weight_sum = cast(float, counts.n_rows), counts.log_weight_sum
         if frequency:
             n = round(counts.weight_sum) if counts.whole_weights else counts.weight_sum
             log_weight_sum = 0.0
-        shared, whitened = (n, intercept, frequency, total, log_weight_sum), vectors.whitened
-        if whitened is None:
+        shared = n, intercept, frequency, vectors.real_total, log_weight_sum
+        if (whitened := vectors.whitened) is None:
             return cls(*shared, absorbed=counts.absorbed)
         return cls(*shared, len(whitened.targets), whitened.dropped, whitened.log_determinant)
 

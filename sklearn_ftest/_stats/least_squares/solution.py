@@ -147,7 +147,7 @@ class Solution:
     @property
     def is_perfect(self) -> bool:
         vectors = self.vectors
-        if vectors.total <= vectors.target_noise**2:
+        if not vectors.real_total:
             return True
         return bool(self.residual_gram[0, 0] <= min(self.rounding, PERFECT_SHARE * vectors.total))
 

@@ -242,3 +242,27 @@ def test_a_level_of_zeros_is_found_under_a_power_near_two(power):
     with pytest.warns(UserWarning, match=r"north.*always 0"):
         found = model.fit(X, Y.where(others, 0)).coef_table().coef
     assert_allclose(found.dropna(), model.fit(X[others], Y[others]).coef_table().coef, 1e-6)
+
+
+@pytest.mark.parametrize("direction", ["forward", "both", "backward"])
+@pytest.mark.parametrize("cov_type", ["nonrobust", "HC1"])
+def test_a_search_ends_at_a_perfect_fit_under_the_log(direction, cov_type):
+    model = FTestGLMSelector(direction=direction, cov_type=cov_type, exposure="years")
+    with pytest.warns(UserWarning, match="perfect fit"):
+        model.fit(X, X.years * np.exp(1 + X.a - X.b / 2))
+    assert model.estimator_.coef_table().index.tolist() == ["intercept", "a", "b"]
+    assert model.stop_reason_ == "perfect fit"
+
+
+@each_family
+@pytest.mark.filterwarnings("ignore:The target is constant")
+def test_a_constant_rate_has_no_share_explained(family):
+    model = FTestGLMRegression(family=family, exposure="years")
+    assert np.isnan([model.fit(X, k * X.years).pseudo_r2_ for k in (0.1, 3, 70)]).all()
+
+
+@pytest.mark.filterwarnings("ignore:The target is constant")
+def test_a_constant_rate_needs_no_term():
+    model = FTestGLMSelector(direction="backward", cov_type="HC1", exposure="years")
+    with pytest.warns(UserWarning, match="No feature was selected .perfect fit"):
+        model.fit(X, 3 * X.years)
