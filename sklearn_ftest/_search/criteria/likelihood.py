@@ -86,7 +86,9 @@ class ScoreTest(MoveTest):
 
     def is_perfect(self, state: State) -> bool:
         # Least squares fits a total to its parts, which a model with a link does not.
-        is_close = state.is_perfect or self._working(state).state.is_perfect
+        # Under the logit, an exact working fit only means that separation has left few rows.
+        is_log = self.fits.setup.family.link.name == "log"
+        is_close = state.is_perfect or (is_log and self._working(state).state.is_perfect)
         return is_close and self._fits_exactly(state, state.members)
 
     def needless(self, state: State, removals: Effects[Solution]) -> set[int]:

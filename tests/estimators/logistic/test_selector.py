@@ -59,6 +59,16 @@ def test_under_robust_errors_nothing_follows_a_perfect_predictor():
     assert selector.step_table()["feature"].tolist() == ["leak"]
 
 
+@pytest.mark.parametrize("criterion", ["f", "aic"])
+def test_a_two_way_search_drops_the_noise_beside_a_score_that_separates(criterion):
+    selector = FTestLogisticSelector(direction="both", start=[0, 1, 2, 3], criterion=criterion)
+    for seed in range(5):
+        scores = np.random.default_rng(seed).integers(0, 4, (300, 4))
+        with pytest.warns(UserWarning, match="separated"):
+            selector.fit(scores, scores[:, 0] > 1)
+        assert selector.get_support(indices=True).tolist() == [0]
+
+
 def test_before_a_forest():
     forest = RandomForestClassifier(10, random_state=0)
     pipeline = make_pipeline(FTestLogisticSelector(output="coded"), clone(forest)).fit(X, Y)
