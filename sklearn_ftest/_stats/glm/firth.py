@@ -19,6 +19,8 @@ from .newton import BACKTRACK, MOST_PASSES, NO_GAIN, SMALL_GAIN, Job, Maximum, N
 _NEAR = 1e-4
 # Below this gain, each step draws on so many earlier ones.
 _SETTLED, _MEMORY = 0.01, 8
+# A bound is sought by rough fits so many times. A move this much longer than expected is a jump.
+_ROUGH_TRIES, _JUMP = 6, 3
 
 
 def _penalty(
@@ -123,23 +125,30 @@ def profile_bounds(setup: NewtonSetup, best: Maximum, row: Array, roots: Array) 
     """
     tangent, _, stderr = _tangent(setup, best, row)
     unit, estimate = np.sign(roots[0]) * stderr, best.coef + best.step
+    assert best.r_factor is not None
+    metric, bounds = best.r_factor.measured_from(np.zeros(len(row)))[:, :-1], []
     # Distances from the estimate are in Wald's errors. Near one, chi2 goes as some power of it.
-    coef, last, chi2, power, bounds = estimate, 0.0, 0.0, 2.0, []
+    coef, last, chi2, power = estimate, 0.0, 0.0, 2.0
     for goal in roots**2:
         inside, outside = 0.0, np.inf
-        for _ in range(MOST_PASSES):
+        for n_tried in range(MOST_PASSES):
             distance = last * (goal / chi2) ** (1 / power) if chi2 > 0 else 2 * last + goal**0.5
             if (gap := abs(chi2 - goal)) < _NEAR:
                 break
             if not inside < distance < min(outside, 4 * last or np.inf):
                 distance = 2 * last if outside == np.inf else (inside + outside) / 2
             start = coef + (distance - last) * unit * tangent
-            enough = max(min(gap**4, 1) * _NEAR, SMALL_GAIN)
+            # Only close fits narrow the bracket, without which the search can go in circles.
+            is_rough = n_tried < _ROUGH_TRIES and gap**4 * _NEAR > SMALL_GAIN
+            enough = min(gap**4, 1) * _NEAR if is_rough else SMALL_GAIN
             found = yield from maximise_penalised(setup, start, held=row, enough=enough)
-            moved, slope = found.coef + found.step - coef, _tangent(setup, found, row)[1]
+            moved, (local, slope, _) = found.coef + found.step - coef, _tangent(setup, found, row)
             coef, last, chi2 = coef + moved, distance, found.objective - best.objective
-            if enough > SMALL_GAIN:
-                tangent = moved / (row @ moved)
+            if is_rough:
+                # The penalty can have several peaks, and a jump to another one shows no trend.
+                secant = moved / (row @ moved)
+                stretch = np.linalg.norm(metric @ secant) / np.linalg.norm(metric @ local)
+                tangent = secant if stretch < _JUMP else local
             elif chi2 < goal:
                 inside = distance
             else:

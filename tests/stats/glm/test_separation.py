@@ -2,6 +2,7 @@
 
 import pickle
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from numpy.testing import assert_allclose
 from scipy import special
 
 from sklearn_ftest import FTestLogisticRegression, FTestLogisticSelector, from_json
+from sklearn_ftest._stats.glm import firth
 
 pytestmark = pytest.mark.filterwarnings("ignore:The classes are separated")
 TESTS = Path(__file__).parents[2]
@@ -74,6 +76,20 @@ def test_a_copy_keeps_the_profile_and_interpolates_other_levels(copy):
     assert_treated(copied := copy(model))
     assert_allclose(copied.coef_table(0.9).lower, model.coef_table(0.9).lower)
     assert_allclose(copied.coef_table(0.8).lower, model.coef_table(0.8).lower, 2e-3)
+
+
+@pytest.mark.parametrize("seed", [1, 90, 145])
+def test_bounds_take_few_refits_where_the_penalty_has_several_peaks(seed):
+    X = np.random.default_rng(seed).lognormal(size=(30, 6))
+    model = FTestLogisticRegression().fit(X, X[:, 0] > X[:, 1])
+    with mock.patch.object(firth, "maximise_penalised", wraps=firth.maximise_penalised) as refit:
+        copied = from_json(model.to_json())
+    # Seven coefficients have two bounds at each of three levels.
+    assert 42 < refit.call_count < 42 * 10
+    inner, outer = copied.coef_table(0.9), copied.coef_table(0.99)
+    assert (
+        np.diff([outer.lower, inner.lower, inner.coef, inner.upper, outer.upper], axis=0) > 0
+    ).all()
 
 
 @pytest.mark.parametrize("form", [pd.DataFrame, lambda t: pl.from_pandas(t).lazy()])
