@@ -33,6 +33,8 @@ class Labelled(NamedTuple):
         own = self.levels
         if levels.dtype == own.dtype and levels.equals(own):
             return self.codes
+        # An index builds its hash table at the first look-up, which threads must not share.
+        levels = pd.Index(levels.to_numpy(), dtype=levels.dtype, copy=False)
         if _are_numbers(own) and _are_numbers(levels):
             places = levels.get_indexer(own)
             is_open = (places < 0) & (own % 1 != 0)  # A fraction may have been stored in float32.

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import dask.dataframe as dd
@@ -19,6 +20,7 @@ from sklearn_ftest import (
     compare_models,
     from_json,
 )
+from sklearn_ftest._data.reading.absorbed import Labelled
 
 STORED = Path(__file__).parents[2] / "stored" / "fixest"
 PANEL = pd.read_csv(STORED / "panel.csv")
@@ -185,6 +187,17 @@ def test_collinearity_is_that_of_the_columns_within_the_levels():
     expected = fit(within, "y ~ x + z - 1", None).collinearity_table()
     found = fit(formula="y ~ x + z", absorb="firm").collinearity_table()
     pd.testing.assert_frame_equal(found, expected)
+
+
+def test_threads_can_look_up_the_same_levels_at_once():
+    # Dask's threads do. So many levels keep pandas building its hash table as the others ask.
+    wanted = np.array([7, 299_999, 3])
+    rows = Labelled(np.arange(3), pd.Index(wanted * 3))
+    with ThreadPoolExecutor(4) as pool:
+        for seed in range(10):
+            order = np.random.default_rng(seed).permutation(300_000)
+            for places in pool.map(rows.among, [pd.Index(order * 3)] * 4):
+                assert order[places].tolist() == wanted.tolist()
 
 
 @pytest.mark.parametrize("container", [lambda table: table, lambda t: dd.from_pandas(t, 3)])
