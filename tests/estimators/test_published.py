@@ -19,6 +19,7 @@ NIST_DIGITS = {
     "norris": 12, "pontius": 12, "noint1": 14, "noint2": 14, "filip": 7, "longley": 11,
     "wampler1": 12, "wampler2": 12, "wampler3": 12, "wampler4": 10, "wampler5": 8,
 }  # fmt: skip
+PUBLISHED = reference_json("published/cases.json")
 
 
 @pytest.mark.filterwarnings("ignore:This is a perfect fit")
@@ -49,7 +50,7 @@ def test_nist_in_chunks_loses_at_most_one_digit(name, size):
         assert correct_digits(model.coef_table()["coef"], case["coef"]) >= NIST_DIGITS[name] - 1
 
 
-@pytest.mark.parametrize("case", reference_json("published/cases.json"), ids=lambda c: c["name"])
+@pytest.mark.parametrize("case", PUBLISHED, ids=[case["name"] for case in PUBLISHED])
 def test_published_runs_follow_r(case):
     expected = reference_json("published/recomputed_r.json")[case["name"]]
     table = pd.read_csv(REFERENCE / "published" / case["data"])
